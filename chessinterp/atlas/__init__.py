@@ -1,0 +1,1 @@
+"""The static atlas and the live workbench."""

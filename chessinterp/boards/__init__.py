@@ -1,0 +1,1 @@
+"""Batches of chess positions as arrays, and the rules of chess in compiled code."""

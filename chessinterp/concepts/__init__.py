@@ -1,0 +1,1 @@
+"""Named chess quantities, the vocabulary of baselines and scorers."""

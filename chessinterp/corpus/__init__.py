@@ -1,0 +1,1 @@
+"""Games, puzzles and position lists in; deduplicated, split positions out."""

@@ -1,0 +1,1 @@
+"""The tests that an explanation must pass."""

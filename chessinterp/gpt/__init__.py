@@ -1,0 +1,1 @@
+"""ChessGPT: a move-sequence transformer, its probes and interventions."""

@@ -1,0 +1,1 @@
+"""What an explanation is, the formula language, and the sandbox that runs scorers."""
