@@ -1,0 +1,145 @@
+"""The 87 classical concepts, from what Stockfish 15.1 prints.
+
+A *printout* is int16[n, 70]: the 68 cells of the `eval` table in reading order and the two
+evaluation lines, in hundredths of a pawn. SKIPPED marks what the engine did not work out.
+"""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from chessinterp.arrays import Array, Bools, Floats, Ints
+from chessinterp.boards.batch import BLACK, KINGS, KNIGHTS, WHITE
+from chessinterp.concepts.catalog import (
+    CLASSICAL,
+    CLASSICAL_ROWS,
+    ROWS_WITHOUT_SIDES,
+    STAGES,
+    Concept,
+)
+
+SKIPPED = np.iinfo(np.int16).min
+MIDDLEGAME = 128
+
+# Stockfish 15.1's own constants, in its internal units.
+_UNITS_PER_PAWN = 361
+_PIECE_VALUES = np.array([0, 781, 825, 1276, 2538])
+_ROOK_VALUE = _PIECE_VALUES[3]
+_ENDGAME_MATERIAL, _MIDDLEGAME_MATERIAL = 3915, 15258
+_FIRST_LAZY_EXIT, _SECOND_LAZY_EXIT = 3631, 2084
+_LAZY_MATERIAL_SHARE = 32
+_SPECIALISED = ("Pv", "NNv", "NBv", "RvP", "RvB", "RvN", "QvP", "QvR", "NNvP")  # kings left out
+
+_HUNDREDTHS = 100
+_ROUNDING = 4 * 0.5 * _UNITS_PER_PAWN / _HUNDREDTHS  # of a sum of four printed cells
+
+
+def _printed_names() -> Iterator[str]:
+    for row in CLASSICAL_ROWS:
+        sides = ("difference",) if row in ROWS_WITHOUT_SIDES else ("own", "their", "difference")
+        yield from (f"classical_{row}_{side}_{stage}" for side in sides for stage in STAGES)
+    yield from ("classical_eval", "classical_final_eval")
+
+
+PRINTED = tuple(_printed_names())  # for White, "own" is the table's White column
+_COLUMN = {name: column for column, name in enumerate(PRINTED)}
+_OTHER_SIDE = {"own": "their", "their": "own"}
+_OPPOSITE_COLUMN = [
+    _COLUMN["_".join(_OTHER_SIDE.get(word, word) for word in name.split("_"))] for name in PRINTED
+]
+_IS_DIFFERENCE = np.arange(len(PRINTED)) == _OPPOSITE_COLUMN
+
+
+def _cells(*rows: str) -> list[int]:
+    prefixes = tuple(f"classical_{row}_" for row in rows)
+    return [column for column, name in enumerate(PRINTED) if name.startswith(prefixes)]
+
+
+_TABLE = _cells(*CLASSICAL_ROWS)
+_LAST_TERMS = _cells("threats", "space")
+_LATE_TERMS = _LAST_TERMS + _cells(
+    "knights", "bishops", "rooks", "queens", "mobility", "king_safety", "passed"
+)
+
+
+def _counts(bitboards: Array, colour: int) -> Ints:
+    """int64[n, 5]: one colour's pawns to queens."""
+    return np.bitwise_count(bitboards[:, :KINGS] & bitboards[:, [colour]]).astype(np.int64)
+
+
+def _non_pawn_material(bitboards: Array) -> Ints:
+    return np.bitwise_count(bitboards[:, KNIGHTS:KINGS]) @ _PIECE_VALUES[KNIGHTS:]
+
+
+def _phase(bitboards: Array) -> Ints:
+    material = _non_pawn_material(bitboards).clip(_ENDGAME_MATERIAL, _MIDDLEGAME_MATERIAL)
+    return (material - _ENDGAME_MATERIAL) * MIDDLEGAME // (_MIDDLEGAME_MATERIAL - _ENDGAME_MATERIAL)
+
+
+def _is_specialised(bitboards: Array) -> Bools:
+    # The table is all zeros then, but so is that of a symmetrical position: go by the material.
+    found = np.zeros(len(bitboards), np.bool_)
+    white, black = _counts(bitboards, WHITE), _counts(bitboards, BLACK)
+    for strong, weak in ((white, black), (black, white)):
+        found |= ~weak.any(axis=1) & (strong @ _PIECE_VALUES >= _ROOK_VALUE)
+        for endgame in _SPECIALISED:
+            more, less = ([men.count(kind) for kind in "PNBRQ"] for men in endgame.split("v"))
+            found |= (strong == more).all(axis=1) & (weak == less).all(axis=1)
+    return found
+
+
+def mark_skipped(printout: Array, bitboards: Array) -> None:
+    """Replace with SKIPPED the zeros that the engine prints for terms that it never reached.
+
+    Its output does not say so. A lazy exit was taken if the later terms are all zero and the score
+    before the `winnable` row passes that exit's threshold, as far as the rounded print can tell.
+    """
+    score = printout[:, _cells("total")].sum(axis=1) - printout[:, _cells("winnable")].sum(axis=1)
+    lead = np.abs(score) * _UNITS_PER_PAWN / _HUNDREDTHS + _ROUNDING
+    lead -= _non_pawn_material(bitboards) // _LAZY_MATERIAL_SHARE
+    first = (lead > _FIRST_LAZY_EXIT) & ~printout[:, _LATE_TERMS].any(axis=1)
+    second = (lead > _SECOND_LAZY_EXIT) & ~printout[:, _LAST_TERMS].any(axis=1)
+    printout[np.ix_(first, _LATE_TERMS)] = SKIPPED
+    printout[np.ix_(second, _LAST_TERMS)] = SKIPPED
+    printout[np.ix_(_is_specialised(bitboards), _TABLE)] = SKIPPED
+
+
+def for_opponent(printout: Array) -> Array:
+    # In int16, −SKIPPED wraps round to SKIPPED.
+    return printout[:, _OPPOSITE_COLUMN] * np.where(_IS_DIFFERENCE, -1, 1).astype(np.int16)
+
+
+def printout_from_columns(columns: Mapping[str, Floats]) -> Array:
+    """The inverse of `classical_values` over the PRINTED names."""
+    hundredths = (np.rint(columns[name] * _HUNDREDTHS) for name in PRINTED)
+    return np.column_stack([np.nan_to_num(h, nan=SKIPPED).astype(np.int16) for h in hundredths])
+
+
+def _pawns(printout: Array, name: str) -> Floats:
+    cells = printout[:, _COLUMN[name]]
+    return np.where(cells == SKIPPED, np.float32("nan"), cells / np.float32(_HUNDREDTHS))
+
+
+def _derived(printout: Array, phase: Floats, concept: Concept) -> Floats:
+    if concept.idea == "phase":
+        return phase
+    if concept.idea in CLASSICAL_ROWS:
+        mg, eg = (_pawns(printout, f"classical_{concept.idea}_difference_{s}") for s in STAGES)
+        return (mg * phase + eg * (MIDDLEGAME - phase)) / MIDDLEGAME
+    specialised = printout[:, _TABLE[0]] == SKIPPED
+    lazy = (printout[:, _LAST_TERMS[0]] == SKIPPED) & ~specialised
+    flag = lazy if concept.idea == "lazy_exit" else specialised
+    return np.where(np.isnan(phase), phase, flag)
+
+
+def classical_values(
+    printout: Array, bitboards: Array, concepts: tuple[Concept, ...] = CLASSICAL
+) -> Iterator[Floats]:
+    """float32[n] for each concept: NaN where it was skipped, and for a position in check."""
+    in_check = printout[:, _COLUMN["classical_eval"]] == SKIPPED
+    phase = np.where(in_check, np.nan, _phase(bitboards)).astype(np.float32)
+    for concept in concepts:
+        if concept.name in _COLUMN:
+            yield _pawns(printout, concept.name)
+        else:
+            yield _derived(printout, phase, concept)
