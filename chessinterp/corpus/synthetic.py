@@ -1,0 +1,78 @@
+"""Synthetic positions: natural ones with random moves played or pieces taken off.
+
+All chance is seeded by the natural position's id, so the same position always has the same
+offspring, whichever file or batch it arrives in.
+"""
+
+import numpy as np
+
+from chessinterp.arrays import Array, Bools, Ints
+from chessinterp.boards.attacks import king_is_attacked
+from chessinterp.boards.batch import (
+    BLACK,
+    CASTLING,
+    CASTLING_ROOKS,
+    EN_PASSANT,
+    KINGS,
+    NO_SQUARE,
+    TURN,
+    WHITE,
+    Boards,
+)
+from chessinterp.boards.bits import bit, nth_square, popcount
+from chessinterp.boards.moves import MAX_MOVES, legal_moves, play
+from chessinterp.compiled import compiled
+
+PARENTS_ONE_IN = 9  # which makes a tenth of all positions synthetic
+MAX_CHANGES = 4  # moves played or pieces removed
+
+_DRAW_BITS = 12  # an id's bits give the kind, the number of changes and each change
+
+
+def synthesise(boards: Boards, ids: Array, natural: Bools) -> tuple[Ints, Boards, Bools]:
+    """The rows that have an offspring, the offspring, and whether each lost pieces."""
+    parents = np.flatnonzero(natural & (ids % PARENTS_ONE_IN == 0))
+    seeds, kinds = np.divmod(ids[parents] // PARENTS_ONE_IN, 2)
+    offspring, loses_pieces = boards[parents], kinds == 1
+    valid = _change(offspring.bitboards, offspring.state, seeds, loses_pieces)
+    return parents[valid], offspring[valid], loses_pieces[valid]
+
+
+@compiled
+def _remove_piece(position: Array, state: Array, draw: int) -> bool:
+    removable = (position[WHITE] | position[BLACK]) & ~position[KINGS]
+    if not removable:
+        return False
+    square = nth_square(removable, draw % popcount(removable))
+    for column in range(len(position)):
+        position[column] &= ~bit(square)
+    for right in range(len(CASTLING_ROOKS)):
+        if CASTLING_ROOKS[right] == square:
+            state[CASTLING] &= ~(1 << right)
+    state[EN_PASSANT] = NO_SQUARE
+    return True
+
+
+@compiled
+def _play_at_random(position: Array, state: Array, draw: int) -> bool:
+    moves = np.empty(MAX_MOVES, np.int16)
+    count = legal_moves(position, state, moves)
+    if count:
+        play(position, state, moves[draw % count])
+    return count > 0
+
+
+@compiled
+def _change(bitboards: Array, states: Array, seeds: Array, loses_pieces: Bools) -> Bools:
+    valid = np.empty(len(seeds), np.bool_)
+    for row in range(len(seeds)):
+        position, state, seed = bitboards[row], states[row], np.int64(seeds[row])
+        changed = False
+        for _ in range(1 + seed % MAX_CHANGES):
+            seed >>= _DRAW_BITS
+            if loses_pieces[row]:
+                changed |= _remove_piece(position, state, seed)
+            else:
+                changed |= _play_at_random(position, state, seed)
+        valid[row] = changed and not king_is_attacked(position, state[TURN] == 0)
+    return valid

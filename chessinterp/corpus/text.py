@@ -1,0 +1,153 @@
+"""A file or a download as blocks of text, however it was packed and encoded."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from chessinterp.corpus.compression import DAMAGE, unpacked
+from chessinterp.corpus.request import unreadable
+from chessinterp.errors import ChessinterpError
+
+BLOCK_BYTES = 1 << 19
+MAX_LINE_BYTES = 1 << 16  # in a CSV file or a list of positions
+LONG_LINE = f"the line has more than {MAX_LINE_BYTES:,} bytes"
+
+_PIECE_BYTES = 1 << 14
+_MAX_BLOCK_BYTES = 1 << 22
+_ARCHIVES = {b"PK\x03\x04": "zip archive or spreadsheet", b"7z\xbc\xaf": "7z", b"Rar!": "rar"}
+# UTF-32 comes first because its little-endian mark starts like UTF-16's.
+_WIDE_ENCODINGS = {
+    "utf-32": re.compile(rb"\xff\xfe\0\0|\0\0\xfe\xff"),
+    "utf-16": re.compile(rb"\xff\xfe|\xfe\xff"),
+    "utf-16-le": re.compile(rb"(?:[^\0]\0){4}"),
+    "utf-16-be": re.compile(rb"(?:\0[^\0]){4}"),
+}
+
+
+class Source(io.RawIOBase):
+    """Bytes that are read once, in order."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.size = 0  # known by the end of the first read
+        self.offset = 0
+
+    def fetch(self, count: int) -> bytes:
+        """Up to `count` bytes from `offset`; none at the end."""
+        raise NotImplementedError
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self.fetch(len(buffer))
+        buffer[: len(data)] = data
+        self.offset += len(data)
+        return len(data)
+
+    def tell(self) -> int:
+        return self.offset
+
+
+class LocalFile(Source):
+    """Opened anew for each read, so that thousands of files can be read side by side."""
+
+    def fetch(self, count: int) -> bytes:
+        try:
+            with open(self.name, "rb", buffering=0) as file:  # noqa: PTH123 (a hot path)
+                self.size = self.size or Path(self.name).stat().st_size
+                file.seek(self.offset)
+                return file.read(count)
+        except OSError as error:
+            raise unreadable(self.name, error) from None
+
+
+@dataclass(frozen=True)
+class Block:
+    text: bytes  # UTF-8, or an 8-bit encoding: see `decode`
+    start: float  # the share of the source that lies before this block
+    end: float
+
+    def share_at(self, offset: int) -> float:
+        return self.start + (self.end - self.start) * max(offset, 0) / max(len(self.text), 1)
+
+
+def decode(text: bytes) -> str:
+    """What is not UTF-8 is taken for Windows-1252, which covers PGN's own Latin-1."""
+    try:
+        return text.decode()
+    except UnicodeDecodeError:
+        return text.decode("cp1252", "replace")
+
+
+def read_blocks(source: Source, block_bytes: int = BLOCK_BYTES) -> Iterator[Block]:
+    """At least one block, or an error that names the source."""
+    blocks = _unpacked_blocks(source, block_bytes)
+    first = next(blocks)
+    for encoding, signature in _WIDE_ENCODINGS.items():
+        if signature.match(first.text):
+            blocks = _transcoded(chain([first], blocks), encoding)
+            first = next(blocks)
+            break
+    first = Block(first.text.removeprefix(codecs.BOM_UTF8), first.start, first.end)
+    if not first.text:
+        raise ChessinterpError(f"{source.name} is empty")
+    if archive := _ARCHIVES.get(first.text[:4]):
+        raise ChessinterpError(f"{source.name} is a {archive} file: unpack or export it first")
+    if b"\0" in first.text[:_PIECE_BYTES].rstrip(b"\0") or first.text[0] == 0:
+        raise ChessinterpError(f"{source.name} is not a text file")
+    yield first
+    yield from blocks
+
+
+def read_lines(blocks: Iterable[Block]) -> Iterator[tuple[int, float, str | None]]:
+    """Each line's number, the share of the source before it, and its text (None if too long)."""
+    number, rest = 0, b""
+    for block in chain(blocks, [Block(b"\n", 1.0, 1.0)]):
+        offset = -len(rest)
+        lines = (rest + block.text).splitlines(keepends=True)
+        rest = b""
+        if lines and not lines[-1].endswith(b"\n"):  # unfinished, or the first half of a CRLF
+            rest = lines.pop()
+            rest = (
+                rest if len(rest) <= MAX_LINE_BYTES + 2 else rest[: MAX_LINE_BYTES + 1] + rest[-1:]
+            )
+        for line in lines:
+            number += 1
+            content = line.rstrip(b"\r\n")
+            text = decode(content).strip("\ufeff\x1a\0") if len(content) <= MAX_LINE_BYTES else None
+            yield number, block.share_at(offset), text
+            offset += len(line)
+
+
+def _unpacked_blocks(source: Source, block_bytes: int) -> Iterator[Block]:
+    # Decompressors read ahead and yield in bursts. Ending a block only where they take in more
+    # keeps the shares true, and a cap relies on those to take evenly from its sources.
+    file = io.BufferedReader(source, _PIECE_BYTES * 4)
+    pieces: list[bytes] = []
+    size = start = end = 0
+    try:
+        with source:
+            stream = unpacked(file)
+            while piece := stream.read(_PIECE_BYTES):
+                if size >= (block_bytes if file.tell() > end else _MAX_BLOCK_BYTES):
+                    yield Block(b"".join(pieces), start / source.size, end / source.size)
+                    pieces, size, start = [], 0, end
+                pieces.append(piece)
+                size, end = size + len(piece), file.tell()
+    except EOFError:
+        raise ChessinterpError(f"{source.name} is truncated: it ends in mid-stream") from None
+    except DAMAGE as error:
+        raise ChessinterpError(f"{source.name} is damaged: {error}") from None
+    yield Block(b"".join(pieces), start / max(source.size, 1), 1.0)
+
+
+def _transcoded(blocks: Iterable[Block], encoding: str) -> Iterator[Block]:
+    decoder = codecs.getincrementaldecoder(encoding)("replace")
+    for block in blocks:
+        yield Block(decoder.decode(block.text).encode(), block.start, block.end)
