@@ -1,0 +1,1 @@
+"""A deterministic search for a short formula per unit."""

@@ -1,0 +1,180 @@
+"""Every term that the search may choose, as small integers.
+
+A candidate is a row (group, region, condition) that indexes GROUPS, REGIONS and CONDITION_NAMES. A
+concept has the group CONCEPT, and its place among the coded concepts in place of a region.
+"""
+
+from functools import cache
+from itertools import combinations, product
+
+import numpy as np
+
+from chessinterp.arrays import Array, Bools, Floats, Ints
+from chessinterp.concepts.catalog import CODED
+from chessinterp.hypotheses.formula.things import CONDITIONS, Measure, Thing
+from chessinterp.hypotheses.formula.view import mask_table, piece_weights
+from chessinterp.hypotheses.geometry import (
+    FIXED,
+    KINDS,
+    KING_RELATIVE,
+    SCALE_BITS,
+    SCALES,
+    SIDES,
+    WHOLE_BOARD,
+    fixed_worth,
+    rectangle,
+    rectangle_name,
+)
+
+KINGS = SIDES[:2]
+GROUPS: tuple[tuple[Measure, str], ...] = (
+    *(("count", f"{side} {kind}") for side in KINGS for kind in KINDS),
+    *(("count", f"all {kind}") for kind in KINDS if kind != "king"),
+    *(("material", f"{side} {kind}") for side in KINGS for kind in ("pieces", "men")),
+)
+CONCEPT = len(GROUPS)
+GROUP_WEIGHTS = np.array([piece_weights(Thing(*group)) for group in GROUPS])  # [groups, 12]
+
+_SPANS = [range(start, stop) for start, stop in combinations(range(9), 2)]
+_BLOCKS = [rectangle_name(*sides) for sides in product(_SPANS, _SPANS) if sides != (range(8),) * 2]
+REGIONS: tuple[tuple[str, str], ...] = tuple(
+    (region, king) for king in KINGS for region in (*FIXED, *KING_RELATIVE, *_BLOCKS)
+)
+_REGION_INDEX = {region: index for index, region in enumerate(REGIONS)}
+
+CONDITION_NAMES: tuple[str | None, ...] = (None, *CONDITIONS)
+ALWAYS = 0
+# Our king on the whole board counts 1, and so stands for a condition alone.
+ONE = GROUPS.index(("count", "our king")), _REGION_INDEX[WHOLE_BOARD, "our"]
+
+# Stretches of files and ranks that have a name of their own. The first look at the board tries
+# only these; other blocks are reached from them, an edge at a time.
+_PLAIN_FILES = ("ah", "ad", "eh", "ac", "fh", "cf", "de", "ab", "gh", "aa", "hh")
+_PLAIN_RANKS = ("18", "14", "58", "11", "22", "33", "44", "55", "66", "77", "88", "12", "13")
+_PLAIN_RANKS += ("78", "68", "36", "45", "28", "38", "48", "17", "16", "15", "34", "56")
+_PLAIN_BLOCKS = {
+    f"{files[0]}{ranks[0]}-{files[1]}{ranks[1]}" for files in _PLAIN_FILES for ranks in _PLAIN_RANKS
+}
+
+
+def _is_plain(region: str) -> bool:
+    return region in _PLAIN_BLOCKS or "-" not in region or rectangle(region) is None
+
+
+def _repeats_our_frame(region: str, king: str) -> bool:
+    """A region that looks the same in a mirror does not depend on whose king is chosen."""
+    if king == "our" or region in KING_RELATIVE:
+        return False
+    worth = np.reshape(fixed_worth(region), (8, 8))
+    return np.array_equal(worth, worth[:, ::-1])
+
+
+class Tables:
+    """What the compiled code and the search look up by region."""
+
+    def __init__(self) -> None:
+        self.masks = np.zeros((len(REGIONS), SCALE_BITS, 64), np.uint64)
+        for index, region in enumerate(REGIONS):
+            table = mask_table(*region)
+            self.masks[index, : len(table)] = table
+        self.digits = self.masks.any(axis=2).sum(axis=1)
+        self.anchor = np.array([KINGS.index(king) for _, king in REGIONS])
+        self.plain = np.array([_is_plain(region) for region, _ in REGIONS])
+        self.allowed = _allowed()  # bool[groups, regions]
+        self.named = np.flatnonzero([rectangle(region) is None for region, _ in REGIONS])
+        self.repeated = np.array([_repeats_our_frame(*region) for region in REGIONS])
+        self.allowed[:, self.repeated] = False
+
+    def neighbours(self, candidate: Ints, conditions: Ints, wide: bool) -> Ints:
+        """Candidates that differ from one in a single respect."""
+        group, region, condition = candidate.tolist()
+        found = [(group, region, other) for other in conditions.tolist()]
+        if group != CONCEPT:
+            regions = [*_nudged(region), *(self.named.tolist() if wide else ())]
+            regions = [r - len(REGIONS) // 2 if self.repeated[r] else r for r in regions]
+            things = [(group, other) for other in regions]
+            things += [(other, region) for other in _related_groups(group)]
+            found += [(*thing, condition) for thing in things if self.allowed[thing]]
+        return np.array(found)
+
+
+@cache
+def tables() -> Tables:
+    return Tables()
+
+
+def _allowed() -> Bools:
+    allowed = np.ones((len(GROUPS), len(REGIONS)), np.bool_)
+    is_scale = np.array([region in SCALES for region, _ in REGIONS])
+    moves_with = {k: [king == k and r in KING_RELATIVE for r, king in REGIONS] for k in KINGS}
+    for index, (measure, subject) in enumerate(GROUPS):
+        side, kind = subject.split()
+        if measure == "material":
+            allowed[index, is_scale] = False
+        if kind == "king":
+            allowed[index, moves_with[side]] = False
+            # A king's place in its own frame never lies on files a to d.
+            allowed[index, _reaching_far_side(side)] = False
+    allowed[GROUPS.index(("count", "their king")), ONE[1]] = False
+    return allowed
+
+
+def _reaching_far_side(king: str) -> list[int]:
+    half = range(4)
+    return [
+        index
+        for index, (region, anchor) in enumerate(REGIONS)
+        if anchor == king and (sides := rectangle(region)) and sides[0].start in half
+    ]
+
+
+@cache
+def _related_groups(group: int) -> tuple[int, ...]:
+    """Groups that share a piece with this one, or are the same side's."""
+    pieces = GROUP_WEIGHTS > 0
+    sides = pieces.reshape(len(GROUPS), 2, -1).any(axis=2)
+    related = (pieces & pieces[group]).any(axis=1) | (sides == sides[group]).all(axis=1)
+    return tuple(np.flatnonzero(related).tolist())
+
+
+@cache
+def _nudged(index: int) -> tuple[int, ...]:
+    """A block with one edge moved by a square or two, or seen from the other king."""
+    region, king = REGIONS[index]
+    found = [(region, KINGS[1 - KINGS.index(king)])]
+    sides = (range(8), range(8)) if region == WHOLE_BOARD else rectangle(region)
+    for axis, step in product(range(2), (-2, -1, 1, 2)) if sides else ():
+        assert sides is not None
+        old = sides[axis]
+        for new in (range(old.start + step, old.stop), range(old.start, old.stop + step)):
+            if new and new.start >= 0 and new.stop <= 8:
+                moved = (new, sides[1]) if axis == 0 else (sides[0], new)
+                name = WHOLE_BOARD if moved == (range(8),) * 2 else rectangle_name(*moved)
+                found.append((name, king))
+    return tuple(_REGION_INDEX[region] for region in found)
+
+
+def unique(candidates: Ints) -> Ints:
+    """Sorted, so that candidates with the same thing lie together."""
+    shape = CONCEPT + 1, len(REGIONS), len(CONDITION_NAMES)
+    keys = np.unique(np.ravel_multi_index(tuple(candidates.T), shape))
+    return np.stack(np.unravel_index(keys, shape), axis=1)
+
+
+def wordiness(candidates: Ints) -> Floats:
+    """How much harder than "their pawns" each candidate is to say, from 0 to about 3."""
+    group, region, condition = candidates.T
+    on_board = group != CONCEPT
+    placed: Array = on_board & (region != ONE[1])
+    return (condition != ALWAYS) * 1.0 + placed * 0.5 + (on_board & ~tables().plain[region]) * 1.0
+
+
+def spelled_out(candidate: Ints) -> tuple[Thing | None, str | None]:
+    group, region, condition = candidate.tolist()
+    if group == CONCEPT:
+        return Thing("concept", CODED[region].name), CONDITION_NAMES[condition]
+    if (group, region) == ONE:
+        return None, CONDITION_NAMES[condition]
+    measure, subject = GROUPS[group]
+    measure = "graded" if REGIONS[region][0] in SCALES else measure
+    return Thing(measure, subject, *REGIONS[region]), CONDITION_NAMES[condition]

@@ -1,0 +1,1 @@
+"""The formula language: one formula yields a sentence, Python source and a vectorised form."""
