@@ -17,6 +17,7 @@ from chessinterp.concepts.catalog import (
     STAGES,
     Concept,
 )
+from chessinterp.concepts.survey import survey
 
 SKIPPED = np.iinfo(np.int16).min
 MIDDLEGAME = 128
@@ -88,14 +89,20 @@ def _is_specialised(bitboards: Array) -> Bools:
     return found
 
 
+def _in_contact(bitboards: Array) -> Bools:
+    white, black = survey(bitboards, np.ones(len(bitboards), np.bool_))
+    return (white["attacks"] | white["men"]) & (black["attacks"] | black["men"]) != 0
+
+
 def mark_skipped(printout: Array, bitboards: Array) -> None:
     """Replace with SKIPPED the zeros that the engine prints for terms that it never reached.
 
     Its output does not say so. A lazy exit was taken if the later terms are all zero and the score
     before the `winnable` row passes that exit's threshold, as far as the rounded print can tell.
+    Rounding gets the benefit of the doubt where the armies touch: threats are seldom zero there.
     """
     score = printout[:, _cells("total")].sum(axis=1) - printout[:, _cells("winnable")].sum(axis=1)
-    lead = np.abs(score) * _UNITS_PER_PAWN / _HUNDREDTHS + _ROUNDING
+    lead = np.abs(score) * _UNITS_PER_PAWN / _HUNDREDTHS + _ROUNDING * _in_contact(bitboards)
     lead -= _non_pawn_material(bitboards) // _LAZY_MATERIAL_SHARE
     first = (lead > _FIRST_LAZY_EXIT) & ~printout[:, _LATE_TERMS].any(axis=1)
     second = (lead > _SECOND_LAZY_EXIT) & ~printout[:, _LAST_TERMS].any(axis=1)

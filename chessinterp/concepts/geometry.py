@@ -10,6 +10,7 @@ LIGHT_SQUARES = np.uint64(chess.BB_LIGHT_SQUARES)
 DARK_SQUARES = ~LIGHT_SQUARES
 QUEENSIDE = FILES[0] | FILES[1] | FILES[2] | FILES[3]
 KINGSIDE = ~QUEENSIDE
+LEFT_FLANK, RIGHT_FLANK = QUEENSIDE & ~FILES[3], KINGSIDE & ~FILES[4]
 ROOK_FILES = FILE_A | FILE_H
 KNIGHT_FILES = FILES[1] | FILES[6]
 CENTRAL_FILES = FILES[3] | FILES[4]
@@ -74,3 +75,15 @@ def advancement(squares: Bitboard) -> int:
 @compiled
 def on_both_colours(squares: Bitboard) -> bool:
     return (squares & LIGHT_SQUARES != EMPTY) & (squares & DARK_SQUARES != EMPTY)
+
+
+@compiled
+def file_count(squares: Bitboard) -> int:
+    return popcount(files_of(squares) & FIRST_RANK)
+
+
+@compiled
+def grown(squares: Bitboard) -> Bitboard:
+    """The squares and all that are a king's step away."""
+    squares |= beside(squares)
+    return squares | squares << _RANK | squares >> _RANK

@@ -97,19 +97,20 @@ class Samples:
     def concepts(self, names: Sequence[str]) -> Floats:
         """float32[n, len(names)], column by column in memory. A skipped classical term is 0."""
         values = np.empty((len(self), len(names)), np.float32, order="F")
-        for rows, column, piece in self.pieces(names):
-            values[rows, column] = piece if piece.dtype.kind == "i" else _zero_for_nan(piece)
+        for rows, column, piece in self.pieces(names, skipped=0):
+            values[rows, column] = piece
         return values
 
-    def pieces(self, names: Sequence[str]) -> Iterator[tuple[slice, int, Array]]:
+    def pieces(self, names: Sequence[str], skipped: float) -> Iterator[tuple[slice, int, Array]]:
         """Concept values in small pieces: some rows, an index into `names`, and the values.
 
-        Coded concepts are int16. Classical ones are float32, and NaN where skipped.
+        Coded concepts are int16. Classical ones are float32, with `skipped` for a missing term.
         """
         concepts = dict(enumerate(map(concept_named, names)))
         classical = {i: c for i, c in concepts.items() if c.family == CLASSICAL_FAMILY}
         if classical:
-            yield from self._classical_pieces(classical)
+            for rows, column, piece in self._classical_pieces(classical):
+                yield rows, column, np.where(np.isnan(piece), skipped, piece)
         yield from self._coded_pieces({i: c for i, c in concepts.items() if i not in classical})
 
     def _chunks(self) -> Iterator[slice]:
@@ -134,7 +135,9 @@ class Samples:
             raise EngineError(f"The concept {name} needs {ENGINE_NAME}, which was not found.")
         printout = self._known_printout()
         unasked = np.flatnonzero(printout[:, -1] == _UNASKED)
-        printout[unasked] = self.engine.evaluate(self.boards[unasked])
+        if len(unasked):
+            printout = printout.copy()  # the old one may be shared
+            printout[unasked] = self.engine.evaluate(self.boards[unasked])
         self._printout = printout
         for rows in self._chunks():
             seen = _turned(printout[rows], ~self.perspective[rows])
@@ -153,7 +156,3 @@ def _turned(printout: Array, rows: Bools) -> Array:
     turned = printout.copy()
     turned[rows] = for_opponent(printout[rows])
     return turned
-
-
-def _zero_for_nan(values: Floats) -> Floats:
-    return np.where(np.isnan(values), 0, values)

@@ -25,7 +25,7 @@ def concept_frame(boards: Boards, engine: Engine | None) -> pl.DataFrame:
         *np.empty((len(CODED), len(boards)), np.int16),
         *np.full((len(CLASSICAL), len(boards)), np.nan, np.float32),
     ]
-    for rows, column, piece in samples.pieces(samples.available):
+    for rows, column, piece in samples.pieces(samples.available, skipped=np.nan):
         columns[column][rows] = piece
     named = dict(zip(CONCEPT_SCHEMA, columns, strict=True))
     return pl.DataFrame(named, schema=CONCEPT_SCHEMA, nan_to_null=True)
