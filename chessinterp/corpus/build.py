@@ -5,7 +5,6 @@ seen. So the sources are read once, into a scratch file and a ledger of ids, and
 over that file yields the copies that won. A bad source fails in the first pass, before any chunk.
 """
 
-import json
 import pickle
 import tempfile
 from collections import Counter
@@ -13,11 +12,13 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import polars as pl
+from pydantic_core import to_json
 
+from chessinterp.arrays import Bools
 from chessinterp.corpus.admission import VERDICTS, Admission
 from chessinterp.corpus.ledger import Ledger
 from chessinterp.corpus.positions import Candidates, candidates
@@ -34,7 +35,6 @@ _BATCH_POSITIONS = 85_000  # with their synthetic offspring, nearly always one c
 _BATCH_RECORDS = 20_000
 _MIN_BATCH_POSITIONS = 1_000
 _PROGRESS_STEPS = 1_000
-_to_json = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
 @dataclass(frozen=True)
@@ -70,10 +70,11 @@ def build_corpus(
                 progress(int(intake.share_done * _PROGRESS_STEPS / 2), _PROGRESS_STEPS)
         spool.seek(0)
         for batch in range(1, batches + 1):
-            chunk, offered = pickle.load(spool)
+            chunk, found, leading = pickle.load(spool)
             if batch == batches:
                 chunk = replace(chunk, sources=intake.sources())
-            yield from _chunks(chunk, offered[ledger.claim(offered.ids, offered.ranks)])
+            kept = leading & (ledger.best_ranks(found.ids) == found.ranks)
+            yield from _chunks(chunk, found.take(np.flatnonzero(kept)))
             progress(_PROGRESS_STEPS * (batches + batch) // (2 * batches), _PROGRESS_STEPS)
 
 
@@ -87,30 +88,35 @@ class _Intake:
         self._admission = Admission(request.filters)
         self._max_positions = request.max_positions or np.iinfo(np.int64).max
         self._max_games = request.max_games or np.iinfo(np.int64).max
-        self._positions = self._games = 0
+        self._games = 0
         self._share_read = 0.0
         self._verdicts: Counter[tuple[str, str]] = Counter()
         self.finished = False
 
     @property
     def share_done(self) -> float:
-        capped = max(self._positions / self._max_positions, self._games / self._max_games)
+        capped = max(self._ledger.size / self._max_positions, self._games / self._max_games)
         return 1.0 if self.finished else max(self._share_read, capped)
 
-    def next_batch(self) -> tuple[CorpusChunk, Candidates]:
+    def next_batch(self) -> tuple[CorpusChunk, Candidates, Bools]:
         entries = self._read_entries()
         accepted = [row for row, entry in enumerate(entries) if entry.verdict == "accepted"]
-        found = candidates([e.record for e in entries if _is_taken(e, Line)])  # type: ignore[misc]
-        slots, is_new = self._ledger.enter(found.ids)
-        totals = self._positions + np.cumsum(np.bincount(found.lines[is_new], None, len(accepted)))
-        fitting = int(np.searchsorted(totals, self._max_positions, side="right"))
+        found = candidates(cast(list[Line], [entries[row].record for row in accepted]))
+        fitting = self._count_fitting(found)
         if fitting < len(accepted):
             entries, self.finished = entries[: accepted[fitting]], True
-        self._positions = int(totals[fitting - 1]) if fitting else self._positions
+            found = found.take(np.flatnonzero(found.lines < fitting))
         self._verdicts.update((entry.source, entry.verdict) for entry in entries)
-        rows = int(np.searchsorted(found.lines, fitting))
-        leading = np.flatnonzero(self._ledger.offer(slots[:rows], found.ranks[:rows]))
-        return _describe(entries), found[leading]
+        return _describe(entries), found, self._ledger.offer(found.ids, found.ranks)
+
+    def _count_fitting(self, found: Candidates) -> int:
+        """How many of the lines fit under the cap, counting only positions that are new."""
+        room = self._max_positions - self._ledger.size
+        if len(found.ids) <= room:
+            return len(found.game_ids)
+        order = np.argsort(found.lines, kind="stable")
+        new = found.lines[order][self._ledger.enter(found.ids[order])]
+        return int(new[room]) if len(new) > room else len(found.game_ids)
 
     def sources(self) -> pl.DataFrame:
         names = dict.fromkeys(source for source, _ in self._verdicts)
@@ -119,9 +125,10 @@ class _Intake:
 
     def _read_entries(self) -> list[_Entry]:
         # Batches shrink near the cap, so that a download is not read far past it.
-        room = min(_BATCH_POSITIONS, self._max_positions - self._positions + _MIN_BATCH_POSITIONS)
+        room = min(_BATCH_POSITIONS, self._max_positions - self._ledger.size + _MIN_BATCH_POSITIONS)
         entries = []
-        for self._share_read, source, record in self._readings:
+        for share, source, record in self._readings:
+            self._share_read = share
             verdict = self._admission.verdict(record)
             entries.append(_Entry(source, verdict, record))
             if not isinstance(record, Rejection):
@@ -133,10 +140,6 @@ class _Intake:
                 return entries
         self.finished = True
         return entries
-
-
-def _is_taken(entry: _Entry, kind: type) -> bool:
-    return entry.verdict == "accepted" and isinstance(entry.record, kind)
 
 
 def _frame(name: str, rows: Iterable[tuple[Any, ...]] = ()) -> pl.DataFrame:
@@ -164,7 +167,7 @@ def _describe(entries: list[_Entry]) -> CorpusChunk:
 
 def _game_row(source: str, game: Game) -> tuple[Any, ...]:
     identity = game.game_id, source, game.game_number, split_of(game.game_id), game.origin
-    tags = *game.players, *game.ratings, game.tags.get("Result"), _to_json(game.tags)
+    tags = *game.players, *game.ratings, game.tags.get("Result"), to_json(game.tags).decode()
     return *identity, *tags, game.start_fen, len(game.codes), " ".join(game.moves)
 
 

@@ -1,6 +1,7 @@
 """The official Lichess exports, fetched only as far as they are read, and kept for next time."""
 
 import hashlib
+import logging
 import os
 import re
 import time
@@ -16,9 +17,11 @@ from chessinterp.corpus.request import CorpusRequest, download_path, is_download
 from chessinterp.corpus.text import LocalFile, Source
 from chessinterp.errors import ChessinterpError
 
-RETRY_SECONDS = (1.0, 4.0, 15.0, 60.0)  # the waits after each failure in a row
+RETRY_SECONDS = (0.5, 2.0, 8.0)  # the waits after each failure in a row
 TIMEOUT_SECONDS = 30.0
 
+_log = logging.getLogger(__name__)
+_CHECKSUM = re.compile(r"([0-9a-f]{64}) +\*?(?:\S*/)?(\S+)")
 _CONTENT_RANGE = re.compile(r"bytes (\d+)-\d+/(\d+)")
 
 
@@ -87,15 +90,13 @@ class Download(Source):
         except (FileNotFoundError, ValidationError):
             self._manifest = None
         if self._manifest is None or self._manifest.url != self._url:
-            self._forget()
-        # The puzzle file is replaced from time to time, which must be known before any is used.
-        if self._manifest is None or self._kept() != self._manifest.size:
+            self.discard()
             self._retrying(self._connect)
         assert self._manifest is not None
         self.size = self._manifest.size
         return self._manifest
 
-    def _forget(self) -> None:
+    def discard(self) -> None:
         self._manifest = None
         self._manifest_path.unlink(missing_ok=True)
         self._path.write_bytes(b"")
@@ -103,7 +104,8 @@ class Download(Source):
     def _retrying(self, step: Callable[[], None]) -> None:
         for wait in (*RETRY_SECONDS, None):
             try:
-                return step()
+                step()
+                return
             except (httpx.HTTPError, _Interrupted) as error:
                 self._connection.close()
                 self._body = None
@@ -138,16 +140,12 @@ class Download(Source):
         start, size = (0, 0) if outgrown else self._extent(response)
         version = response.headers.get("ETag") or response.headers.get("Last-Modified")
         manifest = _Manifest(url=self._url, size=size, version=version)
-        if kept and (start > kept or manifest != self._manifest):
-            self._forget()
-            if self.offset:
-                raise ChessinterpError(f"{self.name} changed on the server meanwhile: run again")
-            self._connection.close()
-            return self._connect()
-        self._manifest = self._manifest or manifest
+        if start > kept or manifest != (self._manifest or manifest):
+            self.discard()
+            raise ChessinterpError(f"{self.name} has changed on the server: run again to restart")
+        self._manifest = manifest
         self._manifest_path.write_text(manifest.model_dump_json())
         self._body = _without_first(response.iter_raw(), kept - start)  # Range may be ignored
-        return None
 
     def _extent(self, response: httpx.Response) -> tuple[int, int]:
         """Where the response starts in the file, and the file's size."""
@@ -168,21 +166,23 @@ class Download(Source):
             file.write(data)
 
     def _check(self) -> None:
-        """Compare the whole file with its published checksum. The puzzles have none."""
         assert self._manifest is not None
-        response = self._get(f"{self._url.rpartition('/')[0]}/sha256sums.txt", {})
-        listing = response.read().decode(errors="replace") if response.is_success else ""
-        published = re.search(
-            rf"([0-9a-f]{{64}})\s+\S*{re.escape(self._path.name)}\s*$", listing, re.M
-        )
+        published = self._published_checksum()
+        if published is None and self.name != "lichess":  # the puzzles have none
+            _log.warning("%s has no published checksum, so it was not checked", self.name)
         with self._path.open("rb") as file:
-            if published and published[1] != hashlib.file_digest(file, "sha256").hexdigest():
-                self._forget()
+            if published and published != hashlib.file_digest(file, "sha256").hexdigest():
+                self.discard()
                 raise ChessinterpError(
-                    f"{self.name} does not match its published checksum, and was deleted: run again"
+                    f"{self.name} does not match its published checksum and was deleted: run again"
                 )
         self._manifest.checked = True
         self._manifest_path.write_text(self._manifest.model_dump_json())
+
+    def _published_checksum(self) -> str | None:
+        response = self._get(f"{self._url.rpartition('/')[0]}/sha256sums.txt", {})
+        listing = response.read().decode(errors="replace") if response.is_success else ""
+        return {name: digest for digest, name in _CHECKSUM.findall(listing)}.get(self._path.name)
 
 
 def _without_first(pieces: Iterator[bytes], count: int) -> Iterator[bytes]:

@@ -22,8 +22,8 @@ _FEN = re.compile(
     r"(?<![\w/])(?:\w{1,16}/){4,12}\w{1,16}"
     r"(?:\s+[wb](?!\w)(?:\s+[\w-]+(?:\s+(?:-|[a-z]\d)(?!\w)(?:\s+-?\d+(?![\d./-])){0,2})?)?)?"
 )
-_COMMENT_MARKS = ("#", "//", ";", "%")
-_SEPARATORS = " \t\xa0,;\"'|"
+_COMMENT_MARKS = ("#", "//", "; ", "%")
+_SEPARATORS = " \t,;\"'|"
 
 
 def read_fen_file(path: Path | str) -> Iterator[tuple[list[str], Boards]]:
@@ -54,12 +54,11 @@ def listed_positions(blocks: Iterable[Block]) -> Iterator[tuple[float, ListedPos
 
 def _rows(blocks: Iterable[Block]) -> Iterator[tuple[float, tuple[str, chess.Board] | Rejection]]:
     headings_left = MAX_HEADING_LINES
-    for number, share, line in read_lines(blocks):
+    for number, share, line, _ in read_lines(blocks):
         if line is None:
             yield share, Rejection(number, LONG_LINE)
             continue
-        line = line.strip(_SEPARATORS.replace(";", ""))
-        if not line.strip(_SEPARATORS) or line.startswith(_COMMENT_MARKS):
+        if not line.strip(_SEPARATORS) or line.lstrip().startswith(_COMMENT_MARKS):
             continue
         if headings_left and line.count("/") < 3:  # a title or column names, perhaps with a date
             headings_left -= 1

@@ -1,7 +1,7 @@
 """Games from any source, whose format is known by its content."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from itertools import chain, islice
 
 from chessinterp.corpus.downloads import open_source
@@ -18,7 +18,7 @@ _SNIFFED_LINES = 200
 _PGN_LINE = re.compile(r'\s*(\[\s*\w+\s*"|\{|1\.+\s*[a-hN][a-h1-8])')
 _LIST_LINE = re.compile(r"(?:[pnbrqkPNBRQK1-8]{1,8}/){7}")
 
-GameRecords = Iterator[tuple[float, Game | ListedPosition | Rejection]]
+GameRecords = Generator[tuple[float, Game | ListedPosition | Rejection], None, None]
 
 
 def read_games(source: str, request: CorpusRequest | None = None) -> Iterator[Game | Rejection]:
@@ -52,16 +52,17 @@ def game_records(
     if not is_download(name) and is_parquet(name):
         yield from parquet_games(name)
         return
-    blocks = read_blocks(open_source(name, request), block_bytes)
-    first = next(blocks)
-    if _is_list(name, first):
-        yield from listed_positions(chain([first], blocks))
-    else:
-        yield from _pgn_games(name, chain([first], blocks))
+    with open_source(name, request) as source:
+        blocks = read_blocks(source, block_bytes)
+        first = next(blocks)
+        if _is_list(name, first):
+            yield from listed_positions(chain([first], blocks))
+        else:
+            yield from _pgn_games(name, chain([first], blocks))
 
 
 def _is_list(name: str, first: Block) -> bool:
-    for _, _, line in islice(read_lines([first]), _SNIFFED_LINES):
+    for _, _, line, _ in islice(read_lines([first]), _SNIFFED_LINES):
         if line is None or _PGN_LINE.match(line):
             break
         if is_puzzle_table(line):

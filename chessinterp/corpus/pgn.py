@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Generator, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import chess
@@ -29,7 +30,8 @@ _FAULTS = {
 _TOO_BIG = f"the game has more than {MAX_GAME_BYTES:,} bytes of text"
 _STANDARD_CHESS = ("", "?", "standard", "chess", "classical", "normal", "from position")
 _GAME_START = b'[Event "'
-_PLAIN_TAG = re.compile(r'\[(\w+) "([^"\n]*)"\]')
+_PLAIN_LAYOUT = re.compile(r'(?:\[\w+ "\]\s*)+')
+_TAG_LAYOUTS = 512
 # Stray quotes, typeset quotes, a last backslash and spaces inside the brackets.
 _ODD_TAG = re.compile(r'\[\s*(\w[\w+#=:-]*)\s*["“”]([^\r\n]*?)["“”]\s*\](?=[ \t]*(?:[\r\n\[]|$))')
 _ESCAPE = re.compile(r'\\(["\\])')
@@ -137,10 +139,16 @@ def game_id(tags: dict[str, str], start_fen: str | None, codes: Array) -> str:
 
 
 def _parse_tags(text: str) -> dict[str, str]:
-    pairs = _PLAIN_TAG.findall(text)
-    if len(pairs) == text.count("[") and "\\" not in text:
-        return dict(pairs)
+    pieces = text.split('"')
+    if "\\" not in text and (names := _plain_tag_names('"'.join(pieces[::2]))):
+        return dict(zip(names, pieces[1::2], strict=False))
     return {name: _ESCAPE.sub(r"\1", value) for name, value in _ODD_TAG.findall(text)}
+
+
+@lru_cache(maxsize=_TAG_LAYOUTS)
+def _plain_tag_names(layout: str) -> list[str]:
+    """The names in well-formed tags whose values were cut out. A file has few such layouts."""
+    return re.findall(r"\w+", layout) if _PLAIN_LAYOUT.fullmatch(layout) else []
 
 
 def _start(tags: dict[str, str]) -> tuple[Boards, str | None]:

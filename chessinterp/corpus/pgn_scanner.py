@@ -18,7 +18,7 @@ NO_FAULT, OPEN_COMMENT, OPEN_VARIATION, TOO_DEEP, TOO_LONG = range(5)
 
 _LF, _CR, _QUOTE, _BACKSLASH, _SPACE, _DOT, _STAR, _ZERO, _ONE = b'\n\r"\\ .*01'
 _TAG, _TAG_END, _COMMENT, _COMMENT_END, _VARIATION, _VARIATION_END = b"[]{}()"
-_SEMICOLON, _PERCENT, _DOLLAR = b";%$"
+_SEMICOLON, _PERCENT, _BACKTICK, _DOLLAR = b";%`$"
 _HALF = 0xBD  # the last byte of the sign for one half, in UTF-8 and in Latin-1
 _EVENT = np.frombuffer(b'[Event "', np.uint8).copy()
 
@@ -48,7 +48,7 @@ def _skip_blanks(text: Array, at: int) -> tuple[int, bool]:
         if byte <= _SPACE:
             breaks += byte == _LF or (byte == _CR and at + 1 < len(text) and text[at + 1] != _LF)
             at += 1
-        elif byte in (_SEMICOLON, _PERCENT):
+        elif byte in (_SEMICOLON, _PERCENT, _BACKTICK):  # the last is a code fence, from a chat
             at, breaks = _line_end(text, at), 0
         elif byte == 0xEF and at + 2 < len(text) and text[at + 1] == 0xBB:
             at += 3

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
-from chessinterp.arrays import Array, Bools, Ints
+from chessinterp.arrays import Array, Ints
 from chessinterp.boards.attacks import in_check
 from chessinterp.boards.batch import Boards
 from chessinterp.boards.fen import fen_lines
@@ -23,7 +24,7 @@ _IS_NATURAL = np.array([provenance == "natural" for provenance in ORIGINS.values
 
 @dataclass(frozen=True)
 class Candidates:
-    """Positions in the order of their lines; in a line, synthetic ones follow the others."""
+    """Positions that were played, in the order of their lines, then the synthetic ones."""
 
     game_ids: list[str]  # one per line
     lines: Ints  # [n], indexes `game_ids`
@@ -32,21 +33,24 @@ class Candidates:
     plies: Array  # int32[n]
     ranks: Array  # uint8[n]: split × len(ORIGINS) + origin, so the lowest is the one to keep
 
-    def __getitem__(self, rows: Ints | Bools | slice) -> "Candidates":
-        columns = self.lines, self.boards, self.ids, self.plies, self.ranks
-        return Candidates(self.game_ids, *(column[rows] for column in columns))  # type: ignore[arg-type]
+    def take(self, rows: Ints) -> "Candidates":
+        # `take` copies whole rows, several times faster than indexing does.
+        boards = Boards(self.boards.bitboards.take(rows, 0), self.boards.state.take(rows, 0))
+        lines, ids, plies, ranks = (
+            column.take(rows) for column in (self.lines, self.ids, self.plies, self.ranks)
+        )
+        return Candidates(self.game_ids, lines, boards, ids, plies, ranks)
 
     def frame(self) -> pl.DataFrame:
         if not len(self.ids):
             return pl.DataFrame(schema=polars_schema(POSITIONS))
         splits, origins = np.divmod(self.ranks, len(ORIGINS))
-        fens = pl.Series([fen_lines(self.boards)[:-1].decode()]).str.split("\n")[0]
         return pl.DataFrame(
             {
                 "position_id": self.ids,
                 "game_id": pl.Series(self.game_ids).gather(self.lines),
                 "ply": self.plies,
-                "fen": fens,
+                "fen": _fen_column(self.boards),
                 "provenance": pl.Series(list(ORIGINS.values())).gather(origins),
                 "origin": pl.Series(list(ORIGINS)).gather(origins),
                 "split": pl.Series(SPLITS).gather(splits),
@@ -60,7 +64,7 @@ def candidates(lines: Sequence[Line]) -> Candidates:
     origins = played.ranks % len(ORIGINS)
     parents, boards, lost_pieces = synthesise(played.boards, played.ids, _IS_NATURAL[origins])
     kinds = np.where(lost_pieces, _ORIGIN_INDEX["pieces_removed"], _ORIGIN_INDEX["random_moves"])
-    both = Candidates(
+    return Candidates(
         played.game_ids,
         np.r_[played.lines, played.lines[parents]],
         Boards.concatenate([played.boards, boards]),
@@ -68,7 +72,17 @@ def candidates(lines: Sequence[Line]) -> Candidates:
         np.r_[played.plies, played.plies[parents]],
         np.r_[played.ranks, (played.ranks - origins)[parents] + kinds.astype(np.uint8)],
     )
-    return both[np.argsort(both.lines, kind="stable")]
+
+
+def _fen_column(boards: Boards) -> pl.Series:
+    """An Arrow array over the text, in which FENs alternate with line feeds: no copy is made."""
+    text = fen_lines(boards)
+    ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+    offsets = np.r_[0, np.c_[ends, ends + 1].ravel()]
+    strings = pa.LargeStringArray.from_buffers(
+        2 * len(ends), pa.py_buffer(offsets), pa.py_buffer(text)
+    )
+    return pl.Series(strings).gather_every(2)
 
 
 def _outline(line: Line) -> tuple[int, int, str, str]:

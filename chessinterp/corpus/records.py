@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import blake2b
 
 import numpy as np
@@ -21,7 +21,8 @@ _LICHESS_GAME = re.compile(
     r"([A-Za-z0-9]{8})(?:[A-Za-z0-9]{4})?(?![\w-])"
 )
 _MOVE_CODES = 5 * 64 * 64  # no promotion or one of four, by target, by origin
-_WHOLE_NUMBER = re.compile(r"\s*([0-9]{1,5})(?:[.,]0*)?\s*")
+_THOUSANDS_MARK = re.compile(r"(?<=\b\d)[.,\s](?=\d{3}\b)")
+_MAX_NUMBER = 99_999
 
 
 class RecordError(ChessinterpError):
@@ -107,9 +108,14 @@ def hashed_id(content: bytes) -> str:
     return blake2b(content, digest_size=8).hexdigest()
 
 
+@lru_cache(maxsize=1 << 13)
 def whole_number(text: str | None) -> int | None:
-    found = _WHOLE_NUMBER.fullmatch(text) if text else None
-    return int(found[1]) if found else None
+    """A rating or a count, even as a spreadsheet wrote it (1,500 or 1500.0); else None."""
+    try:
+        number = float(_THOUSANDS_MARK.sub("", text or "").replace(",", "."))
+    except ValueError:
+        return None
+    return round(number) if 0 <= number <= _MAX_NUMBER else None
 
 
 @cache

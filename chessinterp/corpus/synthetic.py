@@ -7,7 +7,7 @@ offspring, whichever file or batch it arrives in.
 import numpy as np
 
 from chessinterp.arrays import Array, Bools, Ints
-from chessinterp.boards.attacks import king_is_attacked
+from chessinterp.boards.attacks import PAWN_ATTACKS, king_is_attacked, piece_attacks
 from chessinterp.boards.batch import (
     BLACK,
     CASTLING,
@@ -15,18 +15,21 @@ from chessinterp.boards.batch import (
     EN_PASSANT,
     KINGS,
     NO_SQUARE,
+    PAWNS,
+    QUEENS,
     TURN,
     WHITE,
     Boards,
 )
-from chessinterp.boards.bits import bit, nth_square, popcount
-from chessinterp.boards.moves import MAX_MOVES, legal_moves, play
+from chessinterp.boards.bits import BACK_RANKS, Bitboard, bit, nth_square, popcount
+from chessinterp.boards.moves import piece_at, play
 from chessinterp.compiled import compiled
 
 PARENTS_ONE_IN = 9  # which makes a tenth of all positions synthetic
 MAX_CHANGES = 4  # moves played or pieces removed
 
 _DRAW_BITS = 12  # an id's bits give the kind, the number of changes and each change
+_PIECE_BITS = 6
 
 
 def synthesise(boards: Boards, ids: Array, natural: Bools) -> tuple[Ints, Boards, Bools]:
@@ -54,12 +57,46 @@ def _remove_piece(position: Array, state: Array, draw: int) -> bool:
 
 
 @compiled
+def _targets(position: Array, white: bool, square: int) -> Bitboard:
+    occupied, own = position[WHITE] | position[BLACK], position[WHITE if white else BLACK]
+    piece = piece_at(position, square)
+    if piece != PAWNS:
+        return piece_attacks(piece, square, occupied) & ~own
+    push = bit(square + (8 if white else -8)) & ~occupied
+    return push | (PAWN_ATTACKS[1 if white else 0, square] & occupied & ~own)
+
+
+@compiled
 def _play_at_random(position: Array, state: Array, draw: int) -> bool:
-    moves = np.empty(MAX_MOVES, np.int16)
-    count = legal_moves(position, state, moves)
-    if count:
-        play(position, state, moves[draw % count])
-    return count > 0
+    """A random piece to a random square: a tenth of the cost of listing the legal moves.
+
+    It never castles, takes en passant, steps a pawn twice or promotes to less than a queen.
+    """
+    white = state[TURN] == 1
+    movers = position[WHITE if white else BLACK]
+    while movers:
+        origin = nth_square(movers, draw % popcount(movers))
+        movers &= ~bit(origin)
+        targets = _targets(position, white, origin)
+        if not targets:
+            continue
+        target = nth_square(targets, (draw >> _PIECE_BITS) % popcount(targets))
+        promotes = position[PAWNS] & bit(origin) and bit(target) & BACK_RANKS
+        after, state_after = position.copy(), state.copy()
+        play(
+            after, state_after, np.int16(origin + 64 * target + (4096 * QUEENS if promotes else 0))
+        )
+        if not king_is_attacked(after, white):
+            _copy(after, position)
+            _copy(state_after, state)
+            return True
+    return False
+
+
+@compiled
+def _copy(source: Array, target: Array) -> None:
+    for column in range(len(source)):  # `target[:] = source` takes seconds to compile
+        target[column] = source[column]
 
 
 @compiled

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from chessinterp.corpus.compression import DAMAGE, unpacked
 from chessinterp.corpus.request import unreadable
@@ -16,9 +16,13 @@ from chessinterp.errors import ChessinterpError
 BLOCK_BYTES = 1 << 19
 MAX_LINE_BYTES = 1 << 16  # in a CSV file or a list of positions
 LONG_LINE = f"the line has more than {MAX_LINE_BYTES:,} bytes"
+_CODE_FENCE = "```"  # comes along with text that is copied from a chat or a README
 
+# Undoes a word processor's dashes and spaces, and drops marks that joined or padded files hold.
+_PLAIN_CHARACTERS = str.maketrans("–—−\xa0\u202f", "---  ", "\ufeff\x1a\0")
 _PIECE_BYTES = 1 << 14
 _MAX_BLOCK_BYTES = 1 << 22
+_MAX_NULS = 16  # in the first piece of a text file; random bytes would have 64
 _ARCHIVES = {b"PK\x03\x04": "zip archive or spreadsheet", b"7z\xbc\xaf": "7z", b"Rar!": "rar"}
 # UTF-32 comes first because its little-endian mark starts like UTF-16's.
 _WIDE_ENCODINGS = {
@@ -40,6 +44,9 @@ class Source(io.RawIOBase):
     def fetch(self, count: int) -> bytes:
         """Up to `count` bytes from `offset`; none at the end."""
         raise NotImplementedError
+
+    def discard(self) -> None:
+        """The bytes have proved bad: drop any copy that was kept of them."""
 
     def readable(self) -> bool:
         return True
@@ -77,6 +84,13 @@ class Block:
         return self.start + (self.end - self.start) * max(offset, 0) / max(len(self.text), 1)
 
 
+class TextLine(NamedTuple):
+    number: int  # from 1
+    share: float  # of the source, before this line
+    text: str | None  # None if it is too long
+    has_end: bool  # False for a last line that no line break follows
+
+
 def decode(text: bytes) -> str:
     """What is not UTF-8 is taken for Windows-1252, which covers PGN's own Latin-1."""
     try:
@@ -99,30 +113,38 @@ def read_blocks(source: Source, block_bytes: int = BLOCK_BYTES) -> Iterator[Bloc
         raise ChessinterpError(f"{source.name} is empty")
     if archive := _ARCHIVES.get(first.text[:4]):
         raise ChessinterpError(f"{source.name} is a {archive} file: unpack or export it first")
-    if b"\0" in first.text[:_PIECE_BYTES].rstrip(b"\0") or first.text[0] == 0:
+    if first.text[:_PIECE_BYTES].count(0) > _MAX_NULS:
         raise ChessinterpError(f"{source.name} is not a text file")
     yield first
     yield from blocks
 
 
-def read_lines(blocks: Iterable[Block]) -> Iterator[tuple[int, float, str | None]]:
-    """Each line's number, the share of the source before it, and its text (None if too long)."""
+def read_lines(blocks: Iterable[Block]) -> Iterator[TextLine]:
+    """Lines end in LF, CRLF or CR."""
     number, rest = 0, b""
-    for block in chain(blocks, [Block(b"\n", 1.0, 1.0)]):
+    for block in blocks:
         offset = -len(rest)
         lines = (rest + block.text).splitlines(keepends=True)
-        rest = b""
-        if lines and not lines[-1].endswith(b"\n"):  # unfinished, or the first half of a CRLF
-            rest = lines.pop()
-            rest = (
-                rest if len(rest) <= MAX_LINE_BYTES + 2 else rest[: MAX_LINE_BYTES + 1] + rest[-1:]
-            )
+        # The last line is unfinished, or may be at the first half of a CRLF.
+        rest = lines.pop() if lines and not lines[-1].endswith(b"\n") else b""
+        if len(rest) > MAX_LINE_BYTES + 2:
+            rest = rest[: MAX_LINE_BYTES + 1] + rest[-1:]
         for line in lines:
             number += 1
-            content = line.rstrip(b"\r\n")
-            text = decode(content).strip("\ufeff\x1a\0") if len(content) <= MAX_LINE_BYTES else None
-            yield number, block.share_at(offset), text
+            yield _text_line(number, block.share_at(offset), line)
             offset += len(line)
+    if rest:
+        yield _text_line(number + 1, 1.0, rest)
+
+
+def _text_line(number: int, share: float, line: bytes) -> TextLine:
+    content = line.rstrip(b"\r\n")
+    text = decode(content) if len(content) <= MAX_LINE_BYTES else None
+    if text and not (text.isascii() and text.isprintable()):
+        text = text.translate(_PLAIN_CHARACTERS)
+    if text and text.startswith(_CODE_FENCE):
+        text = ""
+    return TextLine(number, share, text, has_end=len(content) < len(line))
 
 
 def _unpacked_blocks(source: Source, block_bytes: int) -> Iterator[Block]:
@@ -132,18 +154,18 @@ def _unpacked_blocks(source: Source, block_bytes: int) -> Iterator[Block]:
     pieces: list[bytes] = []
     size = start = end = 0
     try:
-        with source:
-            stream = unpacked(file)
-            while piece := stream.read(_PIECE_BYTES):
-                if size >= (block_bytes if file.tell() > end else _MAX_BLOCK_BYTES):
-                    yield Block(b"".join(pieces), start / source.size, end / source.size)
-                    pieces, size, start = [], 0, end
-                pieces.append(piece)
-                size, end = size + len(piece), file.tell()
-    except EOFError:
-        raise ChessinterpError(f"{source.name} is truncated: it ends in mid-stream") from None
-    except DAMAGE as error:
-        raise ChessinterpError(f"{source.name} is damaged: {error}") from None
+        stream = unpacked(file)
+        while piece := stream.read(_PIECE_BYTES):
+            if size >= (block_bytes if file.tell() > end else _MAX_BLOCK_BYTES):
+                yield Block(b"".join(pieces), start / source.size, end / source.size)
+                pieces, size, start = [], 0, end
+            pieces.append(piece)
+            size, end = size + len(piece), file.tell()
+    except (EOFError, *DAMAGE) as error:
+        source.discard()
+        cut = isinstance(error, EOFError)
+        fault = "truncated: it ends in mid-stream" if cut else f"damaged: {error}"
+        raise ChessinterpError(f"{source.name} is {fault}") from None
     yield Block(b"".join(pieces), start / max(source.size, 1), 1.0)
 
 
