@@ -15,7 +15,6 @@ from chessinterp.concepts.catalog import (
     CLASSICAL_ROWS,
     ROWS_WITHOUT_SIDES,
     STAGES,
-    Concept,
 )
 from chessinterp.concepts.survey import survey
 
@@ -48,7 +47,14 @@ _OTHER_SIDE = {"own": "their", "their": "own"}
 _OPPOSITE_COLUMN = [
     _COLUMN["_".join(_OTHER_SIDE.get(word, word) for word in name.split("_"))] for name in PRINTED
 ]
-_IS_DIFFERENCE = np.arange(len(PRINTED)) == _OPPOSITE_COLUMN
+_OPPOSITE_SIGN = np.where(np.arange(len(PRINTED)) == _OPPOSITE_COLUMN, -1, 1).astype(np.int16)
+_ROW_TOTALS = np.array(
+    [[_COLUMN[f"classical_{row}_difference_{stage}"] for row in CLASSICAL_ROWS] for stage in STAGES]
+)
+
+LINE = {concept.name: line for line, concept in enumerate(CLASSICAL)}  # in `classical_values`
+_PRINTED_LINES = [LINE[name] for name in PRINTED]
+_BLENDED_LINES = [LINE[f"classical_{row}_blended"] for row in CLASSICAL_ROWS]
 
 
 def _cells(*rows: str) -> list[int]:
@@ -111,42 +117,33 @@ def mark_skipped(printout: Array, bitboards: Array) -> None:
     printout[np.ix_(_is_specialised(bitboards), _TABLE)] = SKIPPED
 
 
-def for_opponent(printout: Array) -> Array:
+def turned(printout: Array, rows: Bools) -> Array:
+    """A copy in which the chosen rows are seen by the other side."""
+    seen = printout.copy()
     # In int16, −SKIPPED wraps round to SKIPPED.
-    return printout[:, _OPPOSITE_COLUMN] * np.where(_IS_DIFFERENCE, -1, 1).astype(np.int16)
+    seen[rows] = printout[rows].take(_OPPOSITE_COLUMN, axis=1) * _OPPOSITE_SIGN
+    return seen
 
 
 def printout_from_columns(columns: Mapping[str, Floats]) -> Array:
-    """The inverse of `classical_values` over the PRINTED names."""
+    """The inverse of `classical_values`, from the PRINTED concepts alone."""
     hundredths = (np.rint(columns[name] * _HUNDREDTHS) for name in PRINTED)
     return np.column_stack([np.nan_to_num(h, nan=SKIPPED).astype(np.int16) for h in hundredths])
 
 
-def _pawns(printout: Array, name: str) -> Floats:
-    cells = printout[:, _COLUMN[name]]
-    return np.where(cells == SKIPPED, np.float32("nan"), cells / np.float32(_HUNDREDTHS))
-
-
-def _derived(printout: Array, phase: Floats, concept: Concept) -> Floats:
-    if concept.idea == "phase":
-        return phase
-    if concept.idea in CLASSICAL_ROWS:
-        mg, eg = (_pawns(printout, f"classical_{concept.idea}_difference_{s}") for s in STAGES)
-        return (mg * phase + eg * (MIDDLEGAME - phase)) / MIDDLEGAME
-    specialised = printout[:, _TABLE[0]] == SKIPPED
-    lazy = (printout[:, _LAST_TERMS[0]] == SKIPPED) & ~specialised
-    flag = lazy if concept.idea == "lazy_exit" else specialised
-    return np.where(np.isnan(phase), phase, flag)
-
-
-def classical_values(
-    printout: Array, bitboards: Array, concepts: tuple[Concept, ...] = CLASSICAL
-) -> Iterator[Floats]:
-    """float32[n] for each concept: NaN where it was skipped, and for a position in check."""
-    in_check = printout[:, _COLUMN["classical_eval"]] == SKIPPED
-    phase = np.where(in_check, np.nan, _phase(bitboards)).astype(np.float32)
-    for concept in concepts:
-        if concept.name in _COLUMN:
-            yield _pawns(printout, concept.name)
-        else:
-            yield _derived(printout, phase, concept)
+def classical_values(printout: Array, bitboards: Array) -> Floats:
+    """float32[87, n] in the catalog's order. NaN for a skipped term, and all NaN in check."""
+    values = np.empty((len(CLASSICAL), len(printout)), np.float32)
+    cells = np.ascontiguousarray(printout.T)
+    pawns = cells / np.float32(_HUNDREDTHS)
+    pawns[cells == SKIPPED] = np.nan
+    values[_PRINTED_LINES] = pawns
+    phase = _phase(bitboards).astype(np.float32)
+    mg, eg = pawns[_ROW_TOTALS]
+    values[_BLENDED_LINES] = (mg * phase + eg * (MIDDLEGAME - phase)) / MIDDLEGAME
+    specialised = cells[_TABLE[0]] == SKIPPED
+    values[LINE["classical_phase"]] = phase
+    values[LINE["classical_specialised_endgame"]] = specialised
+    values[LINE["classical_lazy_exit"]] = (cells[_LAST_TERMS[0]] == SKIPPED) & ~specialised
+    values[:, cells[_COLUMN["classical_eval"]] == SKIPPED] = np.nan
+    return values

@@ -9,11 +9,12 @@ import threading
 import weakref
 from pathlib import Path
 
+import chess
 import numpy as np
 
 from chessinterp.arrays import Array
 from chessinterp.boards.attacks import in_check
-from chessinterp.boards.batch import Boards
+from chessinterp.boards.batch import BLACK, CASTLING, CASTLING_ROOKS, KINGS, ROOKS, WHITE, Boards
 from chessinterp.boards.fen import fen_lines, to_fens
 from chessinterp.concepts.classical import PRINTED, SKIPPED, mark_skipped
 from chessinterp.concepts.uci import UciProcess
@@ -23,6 +24,7 @@ ENGINE_NAME = "Stockfish 15.1"
 GAMES_FOLDERS = ("/usr/games", "/usr/local/games")
 PATIENCE = 20.0  # seconds of silence after which the engine counts as hung
 
+_GREETING_PATIENCE = 10.0
 _BATCH = 4096
 _ATTEMPTS = 3  # fresh processes that may fail in a row on one position
 _SETUP = b"setoption name Use NNUE value false\n"
@@ -83,7 +85,8 @@ class Engine:
 
     def _ask(self, boards: Boards) -> Array:
         """The answers for as many of the first positions as the engine got through."""
-        questions = b"".join(b"position fen %s\neval\n" % f for f in fen_lines(boards).splitlines())
+        fens = fen_lines(_with_possible_castling(boards)).splitlines()
+        questions = b"".join(b"position fen %s\neval\n" % fen for fen in fens)
         reply = self._process().ask(_SETUP + questions + b"isready\n", _READY)
         ends = [line.end() for line in _LAST_LINE.finditer(reply)]
         if not ends:
@@ -92,6 +95,16 @@ class Engine:
         if len(numbers) != len(ends) * len(PRINTED):
             raise EngineError(f"{self.path} does not print the `eval` table of {ENGINE_NAME}.")
         return numbers.reshape(len(ends), len(PRINTED))
+
+
+def _with_possible_castling(boards: Boards) -> Boards:
+    """The engine trusts a FEN's castling rights, and crashes looking for a rook that has gone."""
+    bitboards, state = boards.bitboards, boards.state.copy()
+    for right, rook in enumerate(CASTLING_ROOKS):
+        colour, king = (WHITE, chess.E1) if rook <= chess.H1 else (BLACK, chess.E8)
+        rooks, kings = (bitboards[:, kind] & bitboards[:, colour] for kind in (ROOKS, KINGS))
+        state[(rooks >> rook) & (kings >> king) & 1 == 0, CASTLING] &= ~(1 << right)
+    return Boards(bitboards, state)
 
 
 def _hundredths(text: bytes) -> Array:
@@ -116,7 +129,7 @@ def _start(path: Path, patience: float) -> UciProcess:
 def _fault(path: Path) -> str | None:
     """Why this program will not do, if it will not."""
     try:
-        process = _start(path, PATIENCE)
+        process = _start(path, _GREETING_PATIENCE)
     except EngineError as error:
         return str(error)
     reply = process.ask(b"uci\n", b"uciok\n").decode(errors="replace")

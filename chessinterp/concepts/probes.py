@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chessinterp.arrays import Floats, Ints
+from chessinterp.arrays import Array, Floats, Ints
+from chessinterp.compiled import compiled
 from chessinterp.concepts.catalog import concept_named
 from chessinterp.concepts.lasso import fit_lassos
 from chessinterp.concepts.monotone import isotonic_r2, value_groups
@@ -74,8 +75,16 @@ def linear_scorer(
 
     def scorer(samples: Samples) -> Floats:
         total = np.full(len(samples), intercept, np.float64)
-        for rows, column, values in samples.pieces(names, skipped=0):
-            total[rows] += factors[column] * values
+        for rows, block in samples.blocks(names):
+            _add_weighted(factors, block, total[rows])
         return total
 
     return scorer
+
+
+@compiled
+def _add_weighted(weights: Array, block: Array, total: Array) -> None:
+    # BLAS would round a row differently by its place in the batch, and so break ties at random.
+    for line in range(len(weights)):
+        for row in range(len(total)):
+            total[row] += weights[line] * block[line, row]

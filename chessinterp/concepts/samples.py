@@ -7,15 +7,16 @@ import numpy as np
 
 from chessinterp.arrays import Array, Bools, Floats, Ints
 from chessinterp.boards.batch import Boards
-from chessinterp.concepts.catalog import CLASSICAL_FAMILY, CODED, CONCEPTS, Concept, concept_named
+from chessinterp.concepts.catalog import CLASSICAL_FAMILY, CODED, CONCEPTS, concept_named
 from chessinterp.concepts.classical import (
+    LINE,
     PRINTED,
     SKIPPED,
     classical_values,
-    for_opponent,
     printout_from_columns,
+    turned,
 )
-from chessinterp.concepts.coded import CHUNK, Measures, coded_values, measure_families
+from chessinterp.concepts.coded import CHUNK, Measures, copy_selection, measure_families, selection
 from chessinterp.concepts.engine import ENGINE_NAME, Engine, EngineError
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ class Samples:
         samples = cls(boards, boards.white_to_move, engine)
         if engine is not None and set(PRINTED) <= set(frame.columns):
             printout = printout_from_columns({name: frame[name].to_numpy() for name in PRINTED})
-            printout = _turned(printout, ~boards.white_to_move)
+            printout = turned(printout, ~boards.white_to_move)
             printout[printout[:, -1] == SKIPPED] = _UNASKED  # in check, or stored with no engine
             samples._printout = printout
         return samples
@@ -75,14 +76,16 @@ class Samples:
 
     def __getitem__(self, rows: slice | Ints | Bools | list[int]) -> "Samples":
         chosen = Samples(self.boards[rows], self.perspective[rows], self.engine)
-        chosen._measures = {family: values[:, rows] for family, values in self._measures.items()}
+        if self._measures and len(chosen) <= MAX_CACHED_SAMPLES:
+            index = np.arange(len(self))[rows]
+            chosen._measures = {f: values.take(index, 1) for f, values in self._measures.items()}
         chosen._printout = None if self._printout is None else self._printout[rows]
         return chosen
 
     def opposite(self) -> "Samples":
         """The same boards, seen by the other side."""
         other = Samples(self.boards, ~self.perspective, self.engine)
-        other._measures = {family: values[::-1] for family, values in self._measures.items()}
+        other._measures = {family: values[::-1].copy() for family, values in self._measures.items()}
         other._printout = self._printout
         return other
 
@@ -96,63 +99,53 @@ class Samples:
 
     def concepts(self, names: Sequence[str]) -> Floats:
         """float32[n, len(names)], column by column in memory. A skipped classical term is 0."""
-        values = np.empty((len(self), len(names)), np.float32, order="F")
-        for rows, column, piece in self.pieces(names, skipped=0):
-            values[rows, column] = piece
-        return values
+        values = np.empty((len(names), len(self)), np.float32)
+        for rows, block in self.blocks(names):
+            values[:, rows] = block
+        return values.T
 
-    def pieces(self, names: Sequence[str], skipped: float) -> Iterator[tuple[slice, int, Array]]:
-        """Concept values in small pieces: some rows, an index into `names`, and the values.
+    def blocks(self, names: Sequence[str], skipped: float = 0) -> Iterator[tuple[slice, Floats]]:
+        """The concepts in bounded memory: some rows, and their float32[len(names), rows]."""
+        concepts = [concept_named(name) for name in names]
+        families = {concept.family for concept in concepts} - {CLASSICAL_FAMILY}
+        selections = {family: selection(concepts, family) for family in families}
+        places = [place for place, name in enumerate(names) if name in LINE]
+        lines = [LINE[names[place]] for place in places]
+        printout = self._full_printout(names[places[0]]) if places else None
+        cached = self._cache_measures(families)
+        for start in range(0, len(self), CHUNK):
+            rows = slice(start, start + CHUNK)
+            bitboards, white = self.boards.bitboards[rows], self.perspective[rows]
+            block = np.empty((len(names), len(white)), np.float32)
+            fresh = measure_families(bitboards, white, families - cached.keys())
+            for family, chosen in selections.items():
+                values, offset = (fresh[family], 0) if family in fresh else (cached[family], start)
+                copy_selection(values, offset, chosen, block)
+            if printout is not None:
+                terms = classical_values(turned(printout[rows], ~white), bitboards)[lines]
+                block[places] = np.where(np.isnan(terms), skipped, terms)
+            yield rows, block
 
-        Coded concepts are int16. Classical ones are float32, with `skipped` for a missing term.
-        """
-        concepts = dict(enumerate(map(concept_named, names)))
-        classical = {i: c for i, c in concepts.items() if c.family == CLASSICAL_FAMILY}
-        if classical:
-            for rows, column, piece in self._classical_pieces(classical):
-                yield rows, column, np.where(np.isnan(piece), skipped, piece)
-        yield from self._coded_pieces({i: c for i, c in concepts.items() if i not in classical})
-
-    def _chunks(self) -> Iterator[slice]:
-        return (slice(start, start + CHUNK) for start in range(0, len(self), CHUNK))
-
-    def _coded_pieces(self, concepts: dict[int, Concept]) -> Iterator[tuple[slice, int, Array]]:
-        bitboards, white, cached = self.boards.bitboards, self.perspective, self._measures
-        missing = {concept.family for concept in concepts.values()} - cached.keys()
+    def _cache_measures(self, families: set[str]) -> Measures:
         if len(self) <= MAX_CACHED_SAMPLES:
+            missing = families - self._measures.keys()
             # A new dictionary, since another thread may be reading the old one.
-            cached = self._measures = cached | measure_families(bitboards, white, missing)
-            missing = set()
-        for rows in self._chunks():
-            measures = {family: values[:, rows] for family, values in cached.items()}
-            measures |= measure_families(bitboards[rows], white[rows], missing)
-            for column, concept in concepts.items():
-                yield rows, column, coded_values(measures, concept)
+            fresh = measure_families(self.boards.bitboards, self.perspective, missing)
+            self._measures = self._measures | fresh
+        return self._measures
 
-    def _classical_pieces(self, concepts: dict[int, Concept]) -> Iterator[tuple[slice, int, Array]]:
+    def _full_printout(self, needed_for: str) -> Array:
         if self.engine is None:
-            name = next(iter(concepts.values())).name
-            raise EngineError(f"The concept {name} needs {ENGINE_NAME}, which was not found.")
+            raise EngineError(f"The concept {needed_for} needs {ENGINE_NAME}, which was not found.")
         printout = self._known_printout()
         unasked = np.flatnonzero(printout[:, -1] == _UNASKED)
         if len(unasked):
             printout = printout.copy()  # the old one may be shared
             printout[unasked] = self.engine.evaluate(self.boards[unasked])
-        self._printout = printout
-        for rows in self._chunks():
-            seen = _turned(printout[rows], ~self.perspective[rows])
-            values = classical_values(seen, self.boards.bitboards[rows], tuple(concepts.values()))
-            for column, piece in zip(concepts, values, strict=True):
-                yield rows, column, piece
+            self._printout = printout
+        return printout
 
     def _known_printout(self) -> Array:
         if self._printout is None:
             return np.full((len(self), len(PRINTED)), _UNASKED, np.int16)
         return self._printout
-
-
-def _turned(printout: Array, rows: Bools) -> Array:
-    """A copy in which some rows are seen by the other side."""
-    turned = printout.copy()
-    turned[rows] = for_opponent(printout[rows])
-    return turned

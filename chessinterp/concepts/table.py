@@ -21,11 +21,11 @@ def concept_frame(boards: Boards, engine: Engine | None) -> pl.DataFrame:
     and without an engine.
     """
     samples = Samples(boards, boards.white_to_move, engine)
-    columns = [
-        *np.empty((len(CODED), len(boards)), np.int16),
-        *np.full((len(CLASSICAL), len(boards)), np.nan, np.float32),
-    ]
-    for rows, column, piece in samples.pieces(samples.available, skipped=np.nan):
-        columns[column][rows] = piece
-    named = dict(zip(CONCEPT_SCHEMA, columns, strict=True))
-    return pl.DataFrame(named, schema=CONCEPT_SCHEMA, nan_to_null=True)
+    coded = np.empty((len(CODED), len(boards)), np.int16)
+    classical = np.full((len(CLASSICAL), len(boards)), np.nan, np.float32)
+    for rows, block in samples.blocks(samples.available, skipped=np.nan):
+        coded[:, rows] = block[: len(CODED)]
+        if engine is not None:
+            classical[:, rows] = block[len(CODED) :]
+    columns = dict(zip(CONCEPT_SCHEMA, (*coded, *classical), strict=True))
+    return pl.DataFrame(columns, schema=CONCEPT_SCHEMA, nan_to_null=True)

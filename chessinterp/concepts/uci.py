@@ -3,10 +3,15 @@
 import os
 import selectors
 import subprocess
+import time
 import weakref
 from pathlib import Path
 
 _READ_SIZE = 1 << 16
+_MAX_REPLY = 1 << 26  # bytes; a program that writes on beyond it counts as hung
+# The engine flushes a few lines at a time. Waking for each write costs as much as the evaluation,
+# so we let replies gather, for less time than the engine takes to fill the pipe.
+_PAUSE = 0.0005
 
 
 def _stop(process: "subprocess.Popen[bytes]") -> None:
@@ -60,7 +65,7 @@ class UciProcess:
             selector.register(self._output, selectors.EVENT_READ)
             while not reply.endswith(last_line):
                 ready = [key.fd for key, _ in selector.select(self._patience)]
-                if not ready:
+                if not ready or len(reply) > _MAX_REPLY:
                     raise TimeoutError
                 if self._output in ready:
                     if not (data := os.read(self._output, _READ_SIZE)):
@@ -68,6 +73,7 @@ class UciProcess:
                     reply += data
                 if self._input in ready and not (unsent := self._send(unsent)):
                     selector.unregister(self._input)
+                time.sleep(_PAUSE)
 
     def _send(self, unsent: memoryview) -> memoryview:
         try:
