@@ -1,26 +1,30 @@
-"""What a formula is fitted to: weighted samples, edits of some of them, and the formula's shape."""
+"""What a formula is fitted to: weighted samples, and edits of some of them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from chessinterp.arrays import Floats, Ints
 from chessinterp.explainers.formula.columns import Columns
-from chessinterp.hypotheses.formula.model import PRODUCT_DIVISOR
 from chessinterp.nnue.trace import CLIP
 
 _MAX_EXPONENT = 30.0
 
 
-def soft_clip(total: Floats, softness: float) -> tuple[Floats, Floats]:
-    """The clip with its two corners rounded over about `softness`, and its slope."""
-    low, high = (
-        np.exp(np.clip((total - corner) / softness, -_MAX_EXPONENT, _MAX_EXPONENT))
-        for corner in (0, CLIP)
+def soft_clip(total: Floats, softness: float) -> tuple[Floats, Floats, Floats]:
+    """The net's clip with its corners rounded over about `softness`, as a sum that is only roughly
+    right would meet them. Returns its slopes too: by the total, and by the log of the softness."""
+    past = np.stack([total, total - CLIP]) / softness
+    distance = np.minimum(np.abs(past), _MAX_EXPONENT)
+    small = np.exp(-distance)
+    rounding, tail = np.log(1 + small), small / (1 + small)
+    rising = np.where(past > 0, 1 - tail, tail)
+    widening = rounding + distance * tail
+    return (
+        np.clip(total, 0, CLIP) + softness * (rounding[0] - rounding[1]),
+        rising[0] - rising[1],
+        softness * (widening[0] - widening[1]),
     )
-    rounding = np.log1p(np.minimum(low, 1 / low)) - np.log1p(np.minimum(high, 1 / high))
-    return np.clip(total, 0, CLIP) + softness * rounding, 1 / (1 + high) - 1 / (1 + low)
 
 
 @dataclass(frozen=True)
@@ -32,39 +36,24 @@ class Problem:
     target: Floats  # float32[n]
     weight: Floats  # float32[n], scaled so that a constant loses about 1
     origins: Ints
-    softness: float | None  # of the clip; None for a plain sum
 
     @property
     def edits(self) -> slice:
         return slice(len(self.target) - len(self.origins), None)
 
-    def partner(self, totals: Sequence[Floats], index: int) -> Floats | float:
-        """What one sum, once clipped, is multiplied by."""
-        if len(totals) == 1:
-            return 1.0
-        assert self.softness is not None
-        return soft_clip(totals[1 - index], self.softness)[0] / PRODUCT_DIVISOR
+    def weighted(self, values: Floats) -> Floats:
+        """[..., n]: values in the terms of the loss."""
+        values = values.copy()
+        values[..., self.edits] -= values[..., self.origins]
+        return values * self.weight
 
-    def linearised(self, total: Floats, partner: Floats | float) -> tuple[Floats, Floats]:
-        """The weighted errors, and the output's slope with respect to the sum."""
-        if self.softness is None:
-            output, slope = total.copy(), np.ones_like(total)
-        else:
-            output, slope = soft_clip(total, self.softness)
-            output, slope = output * partner, slope * partner
-        output[self.edits] -= output[self.origins]
-        return self.weight * (self.target - output), slope
+    def errors(self, output: Floats) -> Floats:
+        return self.weight * self.target - self.weighted(output)
 
     def design(self, candidates: Ints, slope: Floats) -> Floats:
-        """[candidates, n]: how fast each coefficient takes the weighted errors away."""
+        """`weighted(values × slope)` for each candidate, in one pass."""
         origin_scale = self.weight[self.edits] * slope[self.origins]
         return self.columns.design(candidates, self.weight * slope, self.origins, origin_scale)
-
-    def scaled(self, values: Floats, slope: Floats) -> Floats:
-        """`design`, from values that are already known."""
-        design = values * slope
-        design[:, self.edits] -= design[:, self.origins]
-        return design * self.weight
 
     def pull(self, errors: Floats, slope: Floats) -> Floats:
         """Its product with a candidate's values is that of the errors with its design."""

@@ -5,8 +5,12 @@ the residual summed by piece, square and condition.
 """
 
 from functools import cache
+from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
 from chessinterp.arrays import Array, Floats, Ints
 from chessinterp.boards.bits import lowest_square, without_lowest
@@ -56,9 +60,9 @@ def _frame(king: str, relative: bool) -> tuple[Ints, Floats, Array]:
 class Screen:
     """The candidates of one population, with the spread of each on a sample of it."""
 
-    def __init__(self, columns: Columns, conditions: Ints, kings: tuple[str, ...]) -> None:
+    def __init__(self, columns: Columns, conditions: Ints) -> None:
         self.conditions = np.resize(conditions, LANES)
-        self._frames = [(king, relative) for king in kings for relative in (False, True)]
+        self._frames = [(king, relative) for king in KINGS for relative in (False, True)]
         holds = columns.holds[self.conditions].T / len(columns)
         self._scales = []  # for each frame, float32[groups, regions, conditions]
         for frame in self._frames:
@@ -108,14 +112,32 @@ def _inverse_spread(values: Floats, holds: Floats) -> Floats:
     return 1 / np.sqrt(variance + _RARE)
 
 
+def _typed_add_lanes(_: Any, sums: Any, at: Any, lanes: Any, row: Any) -> Any:
+    """One vector addition of rows of LANES floats. numba would add them one by one, fearing that
+    the arrays overlap."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        def pointer(kind: Any, array: Any, index: Any) -> Any:
+            data = context.make_array(kind)(context, builder, array).data
+            vector = ir.VectorType(ir.FloatType(), LANES)
+            return builder.gep(builder.bitcast(data, vector.as_pointer()), [index])
+
+        target, source = pointer(sums, *values[:2]), pointer(lanes, *values[2:])
+        total = builder.fadd(builder.load(target, align=1), builder.load(source, align=1))
+        builder.store(total, target, align=1)
+
+    return types.void(sums, types.int64, lanes, types.int64), generate
+
+
+_add_lanes = intrinsic(_typed_add_lanes)
+
+
 @compiled
 def _sum_by_cell(pieces: Array, kings: Array, cells: Array, lanes: Array, sums: Array) -> None:
     for piece in range(len(pieces)):
-        table = sums[piece]
         for i in range(len(kings)):
             remaining = pieces[piece, i]
             while remaining:
                 cell = cells[kings[i], np.uint64(lowest_square(remaining))]
                 remaining = without_lowest(remaining)
-                for lane in range(LANES):
-                    table[cell, lane] += lanes[i, lane]
+                _add_lanes(sums, piece * sums.shape[1] + cell, lanes, i)

@@ -166,7 +166,7 @@ def wordiness(candidates: Ints) -> Floats:
     group, region, condition = candidates.T
     on_board = group != CONCEPT
     placed: Array = on_board & (region != ONE[1])
-    return (condition != ALWAYS) * 1.0 + placed * 0.5 + (on_board & ~tables().plain[region]) * 1.0
+    return (condition != ALWAYS) * 1.0 + placed * 0.5 + ~on_board * 1.0 + (on_board & ~tables().plain[region]) * 1.0
 
 
 def spelled_out(candidate: Ints) -> tuple[Thing | None, str | None]:
