@@ -1,0 +1,1 @@
+"""Language models as explainers, through any OpenAI-compatible endpoint."""
