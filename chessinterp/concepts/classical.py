@@ -112,9 +112,9 @@ def mark_skipped(printout: Array, bitboards: Array) -> None:
     lead -= _non_pawn_material(bitboards) // _LAZY_MATERIAL_SHARE
     first = (lead > _FIRST_LAZY_EXIT) & ~printout[:, _LATE_TERMS].any(axis=1)
     second = (lead > _SECOND_LAZY_EXIT) & ~printout[:, _LAST_TERMS].any(axis=1)
-    printout[np.ix_(first, _LATE_TERMS)] = SKIPPED
-    printout[np.ix_(second, _LAST_TERMS)] = SKIPPED
-    printout[np.ix_(_is_specialised(bitboards), _TABLE)] = SKIPPED
+    specialised = _is_specialised(bitboards)
+    for rows, cells in ((first, _LATE_TERMS), (second, _LAST_TERMS), (specialised, _TABLE)):
+        printout[np.flatnonzero(rows)[:, None], cells] = SKIPPED
 
 
 def turned(printout: Array, rows: Bools) -> Array:

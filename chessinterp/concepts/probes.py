@@ -28,11 +28,19 @@ class Baselines:
     alpha: float  # the chosen penalty
 
 
-def fit_baselines(samples: Samples, activations: Floats) -> list[Baselines]:
-    """Baselines over every available concept, for each column of float[n, units]."""
+def fit_baselines(
+    samples: Samples, activations: Floats, games: Ints | None = None
+) -> list[Baselines]:
+    """Baselines over every available concept, for each column of float[n, units].
+
+    Given each sample's game, the Lasso's penalty is chosen on other games than it is fitted on.
+    """
     if not len(samples):
         raise ChessinterpError("There are no training samples to fit the baselines on.")
     activations = np.asarray(activations, np.float64)
+    if games is not None:
+        by_game = np.argsort(games, kind="stable")
+        samples, activations = samples[by_game], activations[by_game]
     names = samples.available
     concepts = samples.concepts(names)
     groups = value_groups(concepts)

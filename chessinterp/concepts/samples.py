@@ -141,7 +141,7 @@ class Samples:
         unasked = np.flatnonzero(printout[:, -1] == _UNASKED)
         if len(unasked):
             printout = printout.copy()  # the old one may be shared
-            printout[unasked] = self.engine.evaluate(self.boards[unasked])
+            printout[unasked] = _evaluate_each_once(self.engine, self.boards[unasked])
             self._printout = printout
         return printout
 
@@ -149,3 +149,11 @@ class Samples:
         if self._printout is None:
             return np.full((len(self), len(PRINTED)), _UNASKED, np.int16)
         return self._printout
+
+
+def _evaluate_each_once(engine: Engine, boards: Boards) -> Array:
+    """A batch often holds a position twice, once for each perspective."""
+    rows = np.hstack([boards.bitboards.view(np.uint8), boards.state.view(np.uint8)])
+    keys = rows.view(np.dtype((np.void, rows.shape[1]))).ravel()
+    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+    return engine.evaluate(boards[first])[inverse]

@@ -100,3 +100,13 @@ def test_a_linear_scorer_gives_a_sample_the_same_bits_in_any_batch():
     np.testing.assert_allclose(values, SAMPLES.concepts(SAMPLES.available) @ weights + 2)
     for rows in (slice(3, 4), slice(1, None, 7)):
         np.testing.assert_array_equal(scorer(SAMPLES[rows]), values[rows])
+
+
+def test_knowing_the_games_keeps_the_probe_from_learning_them_by_heart():
+    games = np.cumsum(np.diff([board.ply() for board in random_positions()], prepend=0) < 0)
+    generator = np.random.default_rng(0)
+    rows = generator.permutation(len(games))
+    luck = generator.normal(size=(games.max() + 1, 5))[games[rows]]
+    careless = fit_baselines(SAMPLES[rows], luck)
+    careful = fit_baselines(SAMPLES[rows], luck, games[rows])
+    assert np.median([b.alpha for b in careful]) >= 10 * max(b.alpha for b in careless)

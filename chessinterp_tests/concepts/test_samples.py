@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from chessinterp.boards.batch import Boards
+from chessinterp.boards.fen import to_fens
 from chessinterp.boards.frames import boards_to_frame
 from chessinterp.concepts import samples as samples_module
 from chessinterp.concepts.catalog import CODED
@@ -46,7 +47,7 @@ def test_derived_batches_keep_right_values_without_asking_again(engine, derive):
     samples.concepts(names)
     fresh = derive(Samples(BOARDS, WHITE, engine))
     np.testing.assert_array_equal(derive(samples).concepts(names), fresh.concepts(names))
-    assert counting.asked == len(BOARDS)
+    assert counting.asked == len(set(to_fens(BOARDS)))
 
 
 def test_the_engine_is_asked_only_for_what_is_needed_and_unknown(engine):
@@ -69,7 +70,8 @@ def test_a_stored_frame_spares_the_engine(engine, stored_with_engine):
     fresh = Samples(BOARDS, ~BOARDS.white_to_move, engine)
     names = fresh.available
     np.testing.assert_array_equal(samples.opposite().concepts(names), fresh.concepts(names))
-    assert counting.asked == stored["classical_eval"].null_count()
+    missing = BOARDS[stored["classical_eval"].is_null().to_numpy()]
+    assert counting.asked == len(set(to_fens(missing)))
 
 
 def test_names_come_in_the_order_asked_and_may_repeat(engine):
