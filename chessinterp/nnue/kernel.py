@@ -31,7 +31,8 @@ _long_dot, _short_dot = dot_product(_LANES), dot_product(FC1_INPUTS)
 
 class Kernel(Forward):
     def __init__(self, net: Net, threads: int = 1):
-        self.net, self.threads = net, threads
+        super().__init__(net)
+        self.threads = threads
         self._weights, self._psqt_weights = _aligned(net.weights), _aligned(net.psqt_weights)
         self._fc0 = _aligned(net.fc0_weights.astype(np.int16)), net.fc0_biases
         self._fc1 = _aligned(net.fc1_weights.astype(np.int16)), net.fc1_biases

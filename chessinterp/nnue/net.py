@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from chessinterp.arrays import Array
 from chessinterp.nnue.net_file import DEFAULT_NET, NetFile, NetFileError, open_net_file, stack_hash
-from chessinterp.nnue.units import FC0_WIDTH, FC1_WIDTH, STACKS, Unit, units_of_width, unknown_unit
+from chessinterp.nnue.units import FC0_WIDTH, FC1_WIDTH, STACKS, Unit, unit_named, units_of_width
 
 KING_BUCKETS = 32
 PLANES = 11  # own and their pawn, knight, bishop, rook and queen, then both kings
@@ -42,10 +42,7 @@ class Net:
         return units_of_width(self.width)
 
     def unit(self, name: str) -> Unit:
-        for unit in self.units:
-            if unit.name == name:
-                return unit
-        raise unknown_unit(name, self.units)
+        return unit_named(name, self.units)
 
     def factors(self, pair: Unit) -> tuple[Unit, Unit]:
         return self.units[pair.index], self.units[pair.index + self.width // 2]

@@ -24,7 +24,7 @@ _BLOCK_ROWS = 512  # bounds the gathered weight rows, [rows, 2, 32, width]
 
 class Replica(Forward):
     def __init__(self, net: Net):
-        self.net = net
+        super().__init__(net)
         # One more row, of zeros, for the padding in `active_features`.
         self._weights = torch.from_numpy(np.pad(net.weights, ((0, 1), (0, 0))))
         self._psqt_weights = torch.from_numpy(np.pad(net.psqt_weights, ((0, 1), (0, 0))))

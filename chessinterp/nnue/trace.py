@@ -87,7 +87,8 @@ class Trace:
 class Forward(ABC):
     """The order of the layers, and the replacing of units between them."""
 
-    net: Net
+    def __init__(self, net: Net):
+        self.net = net
 
     @abstractmethod
     def trace_whole(self, boards: Boards) -> Trace: ...

@@ -50,18 +50,29 @@ def units_of_width(width: int) -> tuple[Unit, ...]:
     return tuple(units)
 
 
+# The units that the warehouse's views and the pipeline's partitions are laid out for.
+SMALL_NET_UNITS = units_of_width(128)
+
+
+def unit_named(name: str, units: Sequence[Unit] = SMALL_NET_UNITS) -> Unit:
+    for unit in units:
+        if unit.name == name:
+            return unit
+    raise _unknown_unit(name, units)
+
+
 def select_units(units: Sequence[Unit], patterns: str) -> list[Unit]:
     """The units that match any of some comma-separated globs, in the net's order."""
     chosen: set[Unit] = set()
     for pattern in map(str.strip, patterns.split(",")):
         matches = {unit for unit in units if fnmatchcase(unit.name, pattern)}
         if not matches:
-            raise unknown_unit(pattern, units)
+            raise _unknown_unit(pattern, units)
         chosen |= matches
     return [unit for unit in units if unit in chosen]
 
 
-def unknown_unit(name: str, units: Sequence[Unit]) -> ChessinterpError:
+def _unknown_unit(name: str, units: Sequence[Unit]) -> ChessinterpError:
     close = get_close_matches(name[:40], [unit.name for unit in units], n=1, cutoff=0.75)
     hint = f"Did you mean {close[0]}?" if close else "Names look like pair_07 or s3_fc1_12."
     return ChessinterpError(f"No unit matches {name[:40]!r}. {hint}")
