@@ -1,5 +1,6 @@
 """FEN text: read one at a time with care, written in bulk."""
 
+import re
 from collections.abc import Iterable
 
 import chess
@@ -17,17 +18,28 @@ from chessinterp.boards.batch import (
     WHITE,
     Boards,
 )
-from chessinterp.boards.bits import bit
-from chessinterp.boards.moves import piece_at
+from chessinterp.boards.bits import ONE, lowest_square, without_lowest
 from chessinterp.compiled import compiled
 from chessinterp.errors import ChessinterpError
 
 MAX_FEN_LENGTH = 100  # 71 for the pieces, 10 for the flags, two counters of 5 digits, and slack
 MAX_PIECES = 32  # the net has no stack beyond it
 
-_LETTERS = np.frombuffer(b"PNBRQKpnbrqk", np.uint8).copy()
+_LETTERS = np.frombuffer(b"PNBRQKpnbrqk", np.uint8).reshape(2, 6).copy()
 _CASTLING_LETTERS = np.frombuffer(b"KQkq", np.uint8).copy()
 _SPACE, _DASH, _SLASH, _ZERO, _FILE_A, _WHITE, _BLACK, _NEWLINE = b" -/0awb\n"
+
+
+def _rank_template(pattern: int) -> tuple[bytes, list[int]]:
+    """A rank's text with x for each piece; each file's offset in it, then its length."""
+    squares = "".join("x" if pattern >> file & 1 else "." for file in range(8))
+    texts = [re.sub(r"\.+", lambda gap: str(len(gap[0])), squares[:file]) for file in range(9)]
+    return texts[8].ljust(8).encode(), [len(text) for text in texts]
+
+
+_TEMPLATES = [_rank_template(pattern) for pattern in range(256)]
+_RANK_TEXT = np.array([list(text) for text, _ in _TEMPLATES], np.uint8)
+_RANK_OFFSETS = np.array([offsets for _, offsets in _TEMPLATES], np.int8)
 
 # Wrong castling or en passant fields are common in saved FENs, and are dropped, not refused.
 _FAULTS = {
@@ -94,32 +106,33 @@ def _put_number(text: Array, end: int, number: int) -> int:
 
 
 @compiled
-def _put_pieces(text: Array, end: int, position: Array) -> int:
+def _put_pieces(text: Array, end: int, position: Array, rank_starts: Array) -> int:
+    """Each rank's template, then the pieces into it: square by square, branches cost more."""
     occupied = position[WHITE] | position[BLACK]
     for rank in range(7, -1, -1):
-        gap = 0
-        for square in range(8 * rank, 8 * rank + 8):
-            if not occupied & bit(square):
-                gap += 1
-                continue
-            if gap:
-                end = _put(text, end, _ZERO + gap)
-            gap = 0
-            colour = 6 if position[BLACK] & bit(square) else 0
-            text[end] = _LETTERS[piece_at(position, square) + colour]
-            end += 1
-        if gap:
-            end = _put(text, end, _ZERO + gap)
-        end = _put(text, end, _SLASH if rank else _SPACE)
+        pattern = np.uint8(occupied >> np.uint64(8 * rank))
+        for offset in range(8):
+            text[np.uint64(end + offset)] = _RANK_TEXT[pattern, offset]
+        rank_starts[rank] = end
+        end = _put(text, end + _RANK_OFFSETS[pattern, 8], _SLASH if rank else _SPACE)
+    for piece in range(WHITE):
+        squares = position[piece]
+        while squares:
+            square = np.uint64(lowest_square(squares))
+            squares = without_lowest(squares)
+            pattern = np.uint8(occupied >> (square & np.uint64(56)))
+            at = rank_starts[square >> np.uint64(3)] + _RANK_OFFSETS[pattern, square & np.uint64(7)]
+            text[np.uint64(at)] = _LETTERS[position[BLACK] >> square & ONE, piece]
     return end
 
 
 @compiled
 def _write_fens(bitboards: Array, states: Array, text: Array) -> int:
     end = len(text) * 0  # not a literal, which would compile the callees twice
+    rank_starts = np.empty(8, np.int64)
     for row in range(len(bitboards)):
         state = states[row]
-        end = _put_pieces(text, end, bitboards[row])
+        end = _put_pieces(text, end, bitboards[row], rank_starts)
         text[end], text[end + 1] = _WHITE if state[TURN] else _BLACK, _SPACE
         end += 2
         for right in range(4):
