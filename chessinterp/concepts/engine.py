@@ -20,6 +20,7 @@ from chessinterp.concepts.classical import PRINTED, SKIPPED, mark_skipped
 from chessinterp.concepts.uci import UciProcess
 from chessinterp.errors import ChessinterpError
 
+NO_ENGINE = "none"  # the setting that does without one
 ENGINE_NAME = "Stockfish 15.1"
 GAMES_FOLDERS = ("/usr/games", "/usr/local/games")
 PATIENCE = 20.0  # seconds of silence after which the engine counts as hung
@@ -154,6 +155,8 @@ def find_engine(setting: str | None) -> Engine | None:
     A setting that names anything else is an error. Other versions that the search meets are
     passed over with a warning, so that a newer Stockfish on the PATH does not stop a run.
     """
+    if setting == NO_ENGINE:
+        return None
     if setting:
         program = shutil.which(Path(setting).expanduser())
         if program is None:

@@ -43,7 +43,5 @@ def fit_units(bench: Bench, units: Sequence[Unit]) -> Iterator[tuple[Unit, Basel
         live = [u for u in group if not bench.is_dead(u) and bench.is_determined(u, "train")]
         if live:
             train = bench.pool(live[0], "train").head(FITTING_SAMPLES)
-            # The Lasso's penalty is chosen on the last samples, which must be of other games.
-            order = train.game_ids.argsort(kind="stable")
-            fitted = fit_baselines(train.samples[order], train.activations(live)[order])
+            fitted = fit_baselines(train.samples, train.activations(live), train.game_ids)
             yield from zip(live, fitted, strict=True)

@@ -1,0 +1,1 @@
+"""Settings: flags first, then CHESSINTERP_* variables, then chessinterp.toml."""

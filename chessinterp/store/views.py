@@ -1,0 +1,86 @@
+"""The SQL of the views, each of which reads the Parquet batches directly."""
+
+import glob
+import re
+from pathlib import Path
+
+from chessinterp.store.schema import Table, View, relations
+
+COMMITS = "commits"
+BATCH, PARTITION = "_batch", "_partition"
+
+# Bound first and scanned once. A batch is written before its commit, so every commit that a query
+# sees has its files among those that the query then lists, and all tables show one moment.
+_STATES = """
+commit_rows AS MATERIALIZED (
+    SELECT *, sequence = max(sequence) OVER (PARTITION BY asset, partition) AS is_latest
+    FROM {commits}
+),
+result_states AS MATERIALIZED (
+    SELECT * EXCLUDE (is_latest), CASE
+        WHEN NOT is_latest THEN 'superseded'
+        WHEN fingerprint IN (
+            SELECT fingerprint
+            FROM (SELECT fingerprint, unnest(ancestors) AS ancestor FROM commit_rows WHERE is_latest)
+            WHERE ancestor NOT IN (SELECT fingerprint FROM commit_rows WHERE is_latest)
+        ) THEN 'stale'
+        ELSE 'current'
+    END AS state
+    FROM commit_rows
+)"""
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def mentioned(sql: str) -> list[str]:
+    """The tables and views that a query reads."""
+    names = re.findall(r"\b(?:FROM|JOIN)\s+(\w+)", sql, re.IGNORECASE)
+    return [name for name in dict.fromkeys(names) if name in relations()]
+
+
+def with_relations(sql: str, data: Path) -> str:
+    """The query, with all that it reads defined in front of it."""
+    definitions = {"": _STATES.format(commits=_files(data, COMMITS))}
+
+    def define(query: str) -> None:
+        for name in mentioned(query):
+            if name in definitions:
+                continue
+            relation = relations()[name]
+            if isinstance(relation, View):
+                define(relation.sql)
+            body = relation.sql if isinstance(relation, View) else _table_sql(relation, data)
+            definitions[name] = f"{name} AS ({body})"
+
+    define(sql)
+    return "WITH " + ",\n".join(definitions.values()) + f"\nSELECT * FROM ({sql})"
+
+
+def view_statements(relation: Table | View, data: Path) -> list[str]:
+    name = relation.name
+    return [
+        f"CREATE OR REPLACE VIEW {name} AS {with_relations(f'SELECT * FROM {name}', data)}",
+        f"COMMENT ON VIEW {name} IS {literal(relation.description)}",
+        *(
+            f'COMMENT ON COLUMN {name}."{column}" IS {literal(comment)}'
+            for column, comment in relation.comments.items()
+        ),
+    ]
+
+
+def _files(data: Path, folder: str) -> str:
+    pattern = literal(f"{glob.escape(str(data / folder))}/*.parquet")
+    return f"read_parquet({pattern}, union_by_name = true, hive_partitioning = false)"
+
+
+def _table_sql(table: Table, data: Path) -> str:
+    columns = ", ".join(f'"{column}"' for column in table.columns)
+    rows = f"SELECT {columns} FROM {_files(data, table.name)}"
+    if table.asset is None:
+        return rows
+    current = f"FROM result_states WHERE state = 'current' AND asset = {literal(table.asset)}"
+    if not table.partition_by:
+        return f"{rows} WHERE {BATCH} IN (SELECT batch {current})"
+    return f"{rows} WHERE ({BATCH}, {PARTITION}) IN (SELECT batch, partition {current})"
