@@ -1,0 +1,118 @@
+"""What a run says when it ends."""
+
+from chessinterp.cli.output import say, say_table, warehouse_flag
+from chessinterp.evaluation.verdicts import EDIT_RHO, FIDELITY
+from chessinterp.settings.model import Settings
+from chessinterp.store.warehouse import Warehouse
+
+_REJECTIONS_SHOWN = 3
+_VERDICTS = (
+    "units",
+    "confirmed",
+    "solved",
+    "partial",
+    "unsolved",
+    "failed",
+    "undetermined",
+    "dead",
+)
+_KIND_ORDER = "list_position(['factor', 'pair', 'fc0', 'skip', 'fc1', 'all'], kind)"
+
+
+def say_corpus(warehouse: Warehouse) -> None:
+    (n,) = warehouse.rows(
+        """SELECT * FROM
+        (SELECT count(*) AS games, count(*) FILTER (origin = 'selfplay') AS selfplay FROM games),
+        (SELECT count(*) AS puzzles FROM puzzles),
+        (SELECT coalesce(sum(positions), 0) AS positions,
+            coalesce(sum(positions) FILTER (provenance = 'natural'), 0) AS naturals,
+            sum(in_regime) FILTER (provenance = 'natural') AS regime FROM splits),
+        (SELECT sum(rejected) AS rejected, sum(duplicates) AS duplicates,
+            sum(filtered) AS filtered FROM sources)"""
+    )
+    selfplay = f" ({n['selfplay']:,} of them engine self-play)" if n["selfplay"] else ""
+    say(f"\n{n['games']:,} games{selfplay} and {n['puzzles']:,} puzzles.")
+    say(
+        f"Left out: {n['rejected']:,} rejected, {n['duplicates']:,} repeated, {n['filtered']:,} filtered."
+    )
+    for row in warehouse.rows("SELECT * FROM rejected_games LIMIT ?", [_REJECTIONS_SHOWN]):
+        say("  {source}, number {game_number}: {reason}".format(**row))
+    if n["rejected"] > _REJECTIONS_SHOWN:
+        say("  The view rejected_games has the rest.")
+    regime = (
+        f", {n['regime'] / n['naturals']:.1%} of those in the engine's regime"
+        if n["naturals"]
+        else ""
+    )
+    say(f"{n['positions']:,} positions: {n['naturals']:,} natural{regime}.")
+
+
+def say_run(
+    settings: Settings, warehouse: Warehouse, computed: int, selected: int, audited: bool
+) -> None:
+    say_corpus(warehouse)
+    say(f"{computed} of {selected} selected units computed; {selected - computed} were up to date.")
+    if not audited:
+        _say_selection(warehouse, settings.explainer)
+        return
+    _say_verdicts(warehouse, settings.explainer)
+    _say_baselines(warehouse)
+    _say_next(settings, warehouse)
+
+
+def _say_selection(warehouse: Warehouse, explainer: str) -> None:
+    rows = warehouse.rows(
+        f"""SELECT * FROM (
+            SELECT coalesce(kind, 'all') AS kind, count(*) AS units,
+                count(*) FILTER (status = 'solved') AS solved,
+                count(*) FILTER (status = 'partial') AS partial, median(r2) AS r2
+            FROM hypotheses JOIN units USING (unit)
+            WHERE explainer = ? AND chosen GROUP BY ROLLUP (units.kind)
+        ) ORDER BY {_KIND_ORDER}""",
+        [explainer],
+    )
+    say(f"\n{explainer} on the selection split, which is for working and not for publishing:")
+    say_table(["", "units", "solved", "partial", "median r2"], [list(row.values()) for row in rows])
+
+
+def _say_verdicts(warehouse: Warehouse, explainer: str) -> None:
+    query = f"SELECT * FROM verdicts WHERE explainer = ? ORDER BY {_KIND_ORDER}"
+    rows = warehouse.rows(query, [explainer])
+    say(f"\n{explainer} on the confirmation split (confirmed units are among the solved):")
+    say_table(["", *_VERDICTS], [[row[name] for name in ("kind", *_VERDICTS)] for row in rows])
+    for total in rows[-1:]:
+        say(
+            "Failed audits: {failed_audits}. Within noise of a threshold: {near_threshold}. "
+            "Disputed: {disputed}.".format(**total)
+        )
+
+
+def _say_baselines(warehouse: Warehouse) -> None:
+    (n,) = warehouse.rows(
+        """SELECT (SELECT count(*) FROM concept_catalog WHERE available) AS concepts,
+            count(*) FILTER (probe = 'best_concept' AND status = 'solved') AS best,
+            count(*) FILTER (probe = 'lasso' AND status = 'solved') AS lasso,
+            count(*) FILTER (probe = 'material' AND stack IS NOT NULL) AS stack_units,
+            count(*) FILTER (
+                probe = 'material' AND stack IS NOT NULL AND fidelity >= ? AND edit_rho >= ?
+            ) AS material
+        FROM probes JOIN units USING (unit)""",
+        [FIDELITY.threshold, EDIT_RHO.threshold],
+    )
+    say(
+        "\nBaselines over {concepts} concepts: the best single one solves {best} units, and a Lasso "
+        "probe {lasso}.\nMaterial balance alone passes fidelity and edits for {material} of "
+        "{stack_units} live stack units.".format(**n)
+    )
+
+
+def _say_next(settings: Settings, warehouse: Warehouse) -> None:
+    best = warehouse.rows(
+        "SELECT unit FROM atlas WHERE explainer = ? ORDER BY confirmed DESC, r2_gain DESC LIMIT 1",
+        [settings.explainer],
+    )
+    flag = warehouse_flag(settings.warehouse)
+    say(f"\nOpen next:\n  {warehouse.atlas / 'index.html'}")
+    commands = [f"show {row['unit']}" for row in best]
+    for command in (*commands, "serve", "ui", 'sql "FROM verdicts"'):
+        say(f"  chessinterp {command}{flag}")

@@ -1,0 +1,5 @@
+"""What Dagster loads."""
+
+from chessinterp.pipeline.graph import definitions
+
+defs = definitions()

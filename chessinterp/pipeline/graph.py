@@ -1,0 +1,39 @@
+"""The asset graph and its jobs. Every module in `assets` is collected."""
+
+import warnings
+from functools import cache
+
+import dagster as dg
+
+from chessinterp.pipeline import assets
+from chessinterp.pipeline.runtime import Runtime
+
+# Dagster's version is pinned, so its beta features cannot change under us.
+warnings.filterwarnings("ignore", category=dg.BetaWarning)
+
+_in_group = dg.AssetSelection.groups
+
+JOBS = [
+    dg.define_asset_job(
+        "prepare",
+        _in_group("corpus", "net"),
+        description="From games to activations, concepts and baselines.",
+    ),
+    dg.define_asset_job(
+        "explain",
+        _in_group("explanations"),
+        description="Propose, score and audit hypotheses for some explainers and units.",
+    ),
+]
+
+
+@cache
+def definitions() -> dg.Definitions:
+    return dg.Definitions(
+        assets=dg.load_assets_from_package_module(assets),
+        asset_checks=dg.load_asset_checks_from_package_module(assets),
+        jobs=JOBS,
+        resources={"runtime": Runtime()},
+        # Stages spread their own work over processes; a process per step would only add imports.
+        executor=dg.in_process_executor,
+    )

@@ -1,0 +1,1 @@
+chessinterp/pipeline/dagster.yaml
