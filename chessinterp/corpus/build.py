@@ -27,6 +27,7 @@ from chessinterp.corpus.request import CorpusRequest
 from chessinterp.corpus.schema import FRAMES, polars_schema
 from chessinterp.corpus.sources import Reading, read_sources
 from chessinterp.corpus.splits import split_of
+from chessinterp.errors import ChessinterpError
 from chessinterp.progress import Progress, no_progress
 
 MAX_CHUNK_POSITIONS = 100_000
@@ -103,6 +104,11 @@ class _Intake:
         accepted = [row for row, entry in enumerate(entries) if entry.verdict == "accepted"]
         found = candidates(cast(list[Line], [entries[row].record for row in accepted]))
         fitting = self._count_fitting(found)
+        if accepted and not fitting and self._games == len(accepted):
+            raise ChessinterpError(
+                f"a cap of {self._max_positions:,} positions is too small: it takes whole games, "
+                f"and the first one of {entries[accepted[0]].source} has more"
+            )
         if fitting < len(accepted):
             entries, self.finished = entries[: accepted[fitting]], True
             found = found.take(np.flatnonzero(found.lines < fitting))

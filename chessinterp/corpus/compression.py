@@ -20,7 +20,7 @@ _ZSTD_MAX_WINDOW = 1 << 31  # what `zstd --long=31` writes
 _ZSTD_INPUT_BYTES = 1024
 
 
-def unpacked(file: io.BufferedReader) -> IO[bytes]:
+def unpacked(file: "io.BufferedReader[Any]") -> IO[bytes]:
     magic = file.peek(MAGIC_BYTES)
     if _ZSTD_MAGIC.match(magic):
         return io.BufferedReader(_ZstdFrames(file))

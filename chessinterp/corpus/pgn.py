@@ -1,5 +1,6 @@
 """Games from PGN text."""
 
+import codecs
 import re
 from collections.abc import Generator, Iterable, Iterator
 from functools import lru_cache
@@ -33,7 +34,9 @@ _GAME_START = b'[Event "'
 _PLAIN_LAYOUT = re.compile(r'(?:\[\w+ "\]\s*)+')
 _TAG_LAYOUTS = 512
 # Stray quotes, typeset quotes, a last backslash and spaces inside the brackets.
-_ODD_TAG = re.compile(r'\[\s*(\w[\w+#=:-]*)\s*["“”]([^\r\n]*?)["“”]\s*\](?=[ \t]*(?:[\r\n\[]|$))')
+_ODD_TAG = re.compile(
+    r'\[\s*(\w[\w+#=:-]*)\s*["“”]([^\r\n]{0,2048}?)["“”]\s*\](?=[ \t]*(?:[\r\n\[]|$))'
+)
 _ESCAPE = re.compile(r'\\(["\\])')
 _ID_TAGS = ("Site", "LichessURL", "Link")
 _LICHESS_ID = re.compile(r"[A-Za-z0-9]{8}")
@@ -61,7 +64,7 @@ class PgnReader:
     def read(self, blocks: Iterable[Block]) -> Iterator[tuple[float, Game | Rejection]]:
         rest, skipping, block = b"", False, Block(b"", 0.0, 0.0)
         for block in blocks:
-            text = rest + block.text
+            text = _without_invisible_marks(rest + block.text)
             if skipping:
                 found = text.find(_GAME_START)
                 text, skipping = text[found if found >= 0 else -len(_GAME_START) :], found < 0
@@ -124,10 +127,10 @@ class PgnReader:
                 raise RecordError("text that has neither tags nor moves")
         except RecordError as error:
             return Rejection(self._count, str(error))
-        return Game(game_id(tags, start_fen, codes), boards, codes, self._count, tags, start_fen)
+        return Game(_game_id(tags, start_fen, codes), boards, codes, self._count, tags, start_fen)
 
 
-def game_id(tags: dict[str, str], start_fen: str | None, codes: Array) -> str:
+def _game_id(tags: dict[str, str], start_fen: str | None, codes: Array) -> str:
     for tag in _ID_TAGS:
         if found := lichess_id(tags.get(tag, "")):
             return found
@@ -136,6 +139,14 @@ def game_id(tags: dict[str, str], start_fen: str | None, codes: Array) -> str:
     # Games without moves would all be one game, so their tags tell them apart.
     moves = codes.astype("<i2").tobytes() or repr(sorted(tags.items())).encode()
     return hashed_id((start_fen or "").encode() + moves)
+
+
+def _without_invisible_marks(text: bytes) -> bytes:
+    """Web pages bring no-break spaces, and joined files a byte order mark before each part."""
+    for mark in ("\xa0".encode(), codecs.BOM_UTF8):
+        if mark[0] in text:  # a single byte is found much faster
+            text = text.replace(mark, b" ")
+    return text
 
 
 def _parse_tags(text: str) -> dict[str, str]:

@@ -41,7 +41,7 @@ def _line_end(text: Array, at: int) -> int:
 
 @compiled
 def _skip_blanks(text: Array, at: int) -> tuple[int, bool]:
-    """Past white space, byte order marks and comment lines. Was there an empty line?"""
+    """Past white space and comment lines. Was there an empty line?"""
     breaks = 0
     while at < len(text):
         byte = text[at]
@@ -50,10 +50,6 @@ def _skip_blanks(text: Array, at: int) -> tuple[int, bool]:
             at += 1
         elif byte in (_SEMICOLON, _PERCENT, _BACKTICK):  # the last is a code fence, from a chat
             at, breaks = _line_end(text, at), 0
-        elif byte == 0xEF and at + 2 < len(text) and text[at + 1] == 0xBB:
-            at += 3
-        elif byte == 0xC2 and at + 1 < len(text) and text[at + 1] == 0xA0:  # no-break space
-            at += 2
         else:
             break
     return at, breaks > 1

@@ -1,6 +1,7 @@
 """All the sources of a request as one stream of records."""
 
 import heapq
+import os
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
 from operator import itemgetter
@@ -37,4 +38,5 @@ def read_sources(request: CorpusRequest) -> Generator[Reading, None, None]:
 
 
 def _named(name: str, records: Iterator[tuple[float, Record]]) -> Iterator[Reading]:
+    name = os.fsencode(name).decode(errors="replace")  # a file name need not be UTF-8
     return ((share, name, record) for share, record in records)

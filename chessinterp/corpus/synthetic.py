@@ -4,6 +4,8 @@ All chance is seeded by the natural position's id, so the same position always h
 offspring, whichever file or batch it arrives in.
 """
 
+from typing import Any
+
 import numpy as np
 
 from chessinterp.arrays import Array, Bools, Ints
@@ -37,7 +39,7 @@ def synthesise(boards: Boards, ids: Array, natural: Bools) -> tuple[Ints, Boards
     parents = np.flatnonzero(natural & (ids % PARENTS_ONE_IN == 0))
     seeds, kinds = np.divmod(ids[parents] // PARENTS_ONE_IN, 2)
     offspring, loses_pieces = boards[parents], kinds == 1
-    valid = _change(offspring.bitboards, offspring.state, seeds, loses_pieces)
+    valid = _change(offspring.bitboards, offspring.state, seeds.astype(np.int64), loses_pieces)
     return parents[valid], offspring[valid], loses_pieces[valid]
 
 
@@ -82,10 +84,9 @@ def _play_at_random(position: Array, state: Array, draw: int) -> bool:
             continue
         target = nth_square(targets, (draw >> _PIECE_BITS) % popcount(targets))
         promotes = position[PAWNS] & bit(origin) and bit(target) & BACK_RANKS
+        move: Any = np.int16(origin + 64 * target + (4096 * QUEENS if promotes else 0))
         after, state_after = position.copy(), state.copy()
-        play(
-            after, state_after, np.int16(origin + 64 * target + (4096 * QUEENS if promotes else 0))
-        )
+        play(after, state_after, move)
         if not king_is_attacked(after, white):
             _copy(after, position)
             _copy(state_after, state)
@@ -103,7 +104,7 @@ def _copy(source: Array, target: Array) -> None:
 def _change(bitboards: Array, states: Array, seeds: Array, loses_pieces: Bools) -> Bools:
     valid = np.empty(len(seeds), np.bool_)
     for row in range(len(seeds)):
-        position, state, seed = bitboards[row], states[row], np.int64(seeds[row])
+        position, state, seed = bitboards[row], states[row], seeds[row]
         changed = False
         for _ in range(1 + seed % MAX_CHANGES):
             seed >>= _DRAW_BITS

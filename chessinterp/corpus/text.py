@@ -22,7 +22,8 @@ _CODE_FENCE = "```"  # comes along with text that is copied from a chat or a REA
 _PLAIN_CHARACTERS = str.maketrans("–—−\xa0\u202f", "---  ", "\ufeff\x1a\0")
 _PIECE_BYTES = 1 << 14
 _MAX_BLOCK_BYTES = 1 << 22
-_MAX_NULS = 16  # in the first piece of a text file; random bytes would have 64
+_CONTROL_BYTE = re.compile(rb"[\0-\x08\x0e-\x19]")
+_MAX_CONTROL_SHARE = 0.02  # of a text file; random bytes have four times as many
 _ARCHIVES = {b"PK\x03\x04": "zip archive or spreadsheet", b"7z\xbc\xaf": "7z", b"Rar!": "rar"}
 # UTF-32 comes first because its little-endian mark starts like UTF-16's.
 _WIDE_ENCODINGS = {
@@ -113,7 +114,8 @@ def read_blocks(source: Source, block_bytes: int = BLOCK_BYTES) -> Iterator[Bloc
         raise ChessinterpError(f"{source.name} is empty")
     if archive := _ARCHIVES.get(first.text[:4]):
         raise ChessinterpError(f"{source.name} is a {archive} file: unpack or export it first")
-    if first.text[:_PIECE_BYTES].count(0) > _MAX_NULS:
+    head = first.text[:_PIECE_BYTES].rstrip(b"\0")
+    if len(_CONTROL_BYTE.findall(head)) > 1 + _MAX_CONTROL_SHARE * len(head) or not head:
         raise ChessinterpError(f"{source.name} is not a text file")
     yield first
     yield from blocks
