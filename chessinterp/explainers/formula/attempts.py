@@ -15,7 +15,7 @@ from chessinterp.explainers.formula.appraisal import (
     appraise,
 )
 from chessinterp.explainers.formula.population import Population
-from chessinterp.explainers.formula.problem import soft_clip
+from chessinterp.explainers.formula.problem import Curve
 from chessinterp.explainers.formula.rounding import Rounding
 from chessinterp.explainers.formula.search import Fit, Search
 from chessinterp.explainers.formula.targets import Emphasis, draw_samples
@@ -41,10 +41,23 @@ class Attempts:
         self.tried: list[Appraisal] = []
         self.blurs = P["ptemps" if is_pair else "temps"]
         self.fits = self._constants()
+        self.hard = False
 
     def first(self) -> Formula:
         blurs = self.blurs if not self.unit.signed else self.blurs[: P.get("lturns", 4)]
-        for turn, blur in enumerate(blurs):
+        start = 0
+        if self.draw.inner is not None and P.get("linit", 1):
+            start = 1
+            for index, fit in enumerate(self.fits):
+                search = Search(self.draw.inner_problem(index, self.emphasis, blurs[0]), self.population.screen, self.population.conditions)
+                line = replace(fit, softness=None)
+                for turn in range(P.get("linit", 1)):
+                    line = search.improved(line, min(P.get("size0", 4) * (turn + 1), self.max_terms))
+                self.fits[index] = replace(line, softness=fit.softness)
+        for turn, blur in list(enumerate(blurs))[start:]:
+            if self.unit.kind == "pair" and turn == P.get("harden", 99):
+                self.fits = [fit.hardened(*P["hm"]) for fit in self.fits]
+                self.hard = True
             self._turn(blur, min(4 * (turn + 1), self.max_terms), aided=turn < P["aided"])
         latest = self._appraise()
         for _ in range(P["react"]):
@@ -107,11 +120,17 @@ class Attempts:
                 true_partner = aided and draw.inner is not None
                 other = draw.blurred(blur)[1 - index] if true_partner else fits[1 - index].output(draw.columns)
                 search = replace(search, partner=other / PRODUCT_DIVISOR)
+            if self.hard:
+                natural = slice(len(draw.rows))
+                outputs = (search.partner * fits[index].output(draw.columns))[natural]
+                search = replace(search, curve=Curve.fit(outputs, search.problem.target[natural], search.problem.weight[natural] ** 2))
             fits[index] = search.improved(fits[index], size)
 
     def _appraise(self) -> Appraisal:
         rounding = Rounding(self.draw, self.fits)
         choices = {"pair": P["pwiden"], "fc1": P["fwiden"]}.get(self.unit.kind, [None])
+        if self.hard:
+            choices = P.get('hwiden', [(0, 0), (2, 0), (5, 2)])
         new = [appraise(self.population.bench, self.unit, rounding.formula(each)) for each in choices]
         self.tried += new
         best = max(new, key=lambda each: each.merit(self.doubts))

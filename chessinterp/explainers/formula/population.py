@@ -16,15 +16,15 @@ _RAREST_CONDITION = 0.02
 
 # The conditions that the screen tries; a chosen term is then tried under all the others. The
 # accumulator's weights depend on our king's square alone, and a stack's on both kings'.
-_ZONES = ("on its back rank", "off its back rank", "on a central file", "on a wing")
+_ZONES = ("on its back rank", "off its back rank", "on a centre file", "on a knight or rook file")
 _FINER_ZONES = (
     "on its first two ranks",
     "past its second rank",
     "past its third rank",
-    "off the central files",
-    "within two files of the centre",
+    "on a wing",
+    "on the four middle files",
     "uncastled",
-    "tucked in its corner",
+    "near a home corner",
 )
 _QUEENS = ("we have a queen", "they have a queen", "they have no queen")
 _FOR_ACCUMULATOR = (

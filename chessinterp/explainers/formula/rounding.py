@@ -25,42 +25,42 @@ class Rounding:
         natural = slice(len(draw.rows))
         self.values = [draw.columns.values(fit.candidates)[:, natural] for fit in fits]
         clipped = [fit.through_clip(each) for fit, each in zip(fits, self.values, strict=True)]
+        output = np.prod([each[0] for each in clipped], axis=0)
+        output = draw.weights * (output - np.average(output, weights=draw.weights))
         self.weights = []  # per sum and sample: how much a change in the sum changes the formula
+        shares = []
         for index, (_, slope, _) in enumerate(clipped):
             partner = clipped[1 - index][0] / CLIP if len(fits) == 2 else 1
             reach = np.square(slope * partner) + np.finfo(np.float32).tiny
+            # A term's share is its covariance with the output, times its pull on it. The shares
+            # of a plain sum add up to its variance, and a term that corrects others has little.
+            pull = np.average(slope * partner, weights=draw.weights)
+            shares.append(pull * fits[index].coefficients * (self.values[index] @ output))
             self.weights.append(draw.weights / draw.weights.sum() * (reach + _EVERYWHERE * reach.mean()))
+
+        total = sum(np.maximum(each[1:], 0).sum() for each in shares) or 1
+        self.shares = [each / total for each in shares]
 
     def formula(self, margins: Margins | None) -> Formula:
         """With no clip if `margins` is None."""
         sums = []
-        for fit, values, weights in zip(self.fits, self.values, self.weights, strict=True):
+        for fit, values, weights, shares in zip(self.fits, self.values, self.weights, self.shares, strict=True):
             coefficients = fit.coefficients.astype(np.float64)
             if margins is not None and fit.softness is not None:
                 below, above = (margin * fit.softness for margin in margins)
                 coefficients[0] += below
                 coefficients *= CLIP / (CLIP + below + above)
-            sums.append(_rounded_sum(fit, coefficients, values, weights))
-        return Formula(tuple(_with_shares(sums)), clipped=margins is not None)
+            sums.append(_rounded_sum(fit, coefficients, values, weights, shares))
+        return Formula(tuple(sums), clipped=margins is not None)
 
 
-def _rounded_sum(fit: Fit, coefficients: Floats, values: Floats, weights: Floats) -> Sum:
+def _rounded_sum(fit: Fit, coefficients: Floats, values: Floats, weights: Floats, shares: Floats) -> Sum:
     means = values @ weights / weights.sum()
-    variances = np.square(values - means[:, None]) @ weights
     terms, constant = [], coefficients[0]
     for row in range(1, len(values)):
         coefficient = rounded(coefficients[row])
         constant += (coefficients[row] - coefficient) * means[row]
-        share, mean = coefficient**2 * variances[row], rounded(coefficient * means[row], _CONSTANT_DIGITS)
+        share, mean = round(float(shares[row]), 3) + 0.0, rounded(coefficient * means[row], _CONSTANT_DIGITS)
         terms.append(Term(coefficient, *vocabulary.spelled_out(fit.candidates[row]), share, mean))
     terms.sort(key=lambda term: -term.share)
     return Sum(rounded(constant, _CONSTANT_DIGITS), tuple(terms))
-
-
-def _with_shares(sums: list[Sum]) -> list[Sum]:
-    from dataclasses import replace
-    total = sum(term.share for part in sums for term in part.terms) or 1
-    return [
-        Sum(part.constant, tuple(replace(t, share=rounded(t.share / total)) for t in part.terms))
-        for part in sums
-    ]

@@ -7,10 +7,11 @@ import numpy as np
 from chessinterp.arrays import Floats, Ints
 from chessinterp.explainers.formula import vocabulary
 from chessinterp.explainers.formula.columns import Columns
-from chessinterp.explainers.formula.problem import Problem, soft_clip
+from chessinterp.explainers.formula.problem import Curve, Problem, soft_clip
 from chessinterp.explainers.formula.screen import Screen
 from chessinterp.explainers.formula.subset import choose_columns
 from chessinterp.explainers.formula.tuning import P
+from chessinterp.nnue.trace import CLIP
 
 _INTERCEPT = np.array([[*vocabulary.ONE, vocabulary.ALWAYS]])
 _NEWTON_STEPS = 4
@@ -43,10 +44,18 @@ class Fit:
             return total, np.ones_like(total), np.zeros_like(total)
         return soft_clip(total, self.softness)
 
+    def hardened(self, below: float, above: float) -> "Fit":
+        """With a nearly hard clip, whose corners lie so many times the softness further out."""
+        assert self.softness is not None
+        coefficients = self.coefficients.copy()
+        coefficients[0] += below * self.softness
+        coefficients *= CLIP / (CLIP + (below + above) * self.softness)
+        return Fit(self.candidates, coefficients, P.get("hard", 3.0))
+
     def moved(self, step: Floats) -> "Fit":
         """The last entry of `step` is for the log of the softness."""
         softness = self.softness
-        if softness is not None:
+        if softness is not None and step[-1]:
             softness = float(np.clip(softness * np.exp(np.clip(step[-1], -1, 1)), *P["srange"]))
         return Fit(self.candidates, self.coefficients + step[:-1], softness)
 
@@ -64,6 +73,7 @@ class Search:
     screen: Screen
     conditions: Ints  # those that a term may take
     partner: Floats | float = 1.0  # what the clipped sum is multiplied by
+    curve: Curve | None = None  # what that product then goes through
 
     def costs(self, candidates: Ints) -> Floats:
         return P["term"] + P["word"] * vocabulary.wordiness(candidates)
@@ -74,7 +84,7 @@ class Search:
         errors, slope, widening = self._linearised(fit, values)
         loss = float(errors @ errors)
         for _ in range(1 if fit.softness is None else _NEWTON_STEPS):
-            free = fit.softness is not None and len(values) > 1
+            free = fit.softness is not None and len(values) > 1 and self.curve is None
             design = self.problem.weighted(np.vstack([values * slope, widening * free]))
             step = least_squares(design, errors)
             if free and fit.moved(step).softness == fit.softness:  # at the end of its range
@@ -114,6 +124,9 @@ class Search:
 
     def _linearised(self, fit: Fit, values: Floats) -> tuple[Floats, Floats, Floats]:
         output, slope, widening = (each * self.partner for each in fit.through_clip(values))
+        if self.curve is not None:
+            output, steepness = self.curve(output)
+            slope = slope * steepness
         return self.problem.errors(output), slope, widening
 
     def _shortlist(self, fit: Fit, pull: Floats) -> Ints:

@@ -80,6 +80,18 @@ class Draw:
             self.origins,
         )
 
+    def inner_problem(self, index: int, emphasis: Emphasis, blur: float) -> Problem:
+        """One inner sum as it is, weighted by how much it matters through the clip."""
+        assert self.inner is not None
+        total = self.inner[index]
+        partner = self.blurred(blur)[1 - index] if len(self.inner) == 2 else 1
+        reach = soft_clip(total, self.softness(total, blur))[1] * partner
+        weights = np.zeros(len(total))
+        weights[: len(self.rows)] = self.weights * (1 - emphasis.effect + emphasis.effect * self.sensitivity)
+        weights *= reach ** P.get("reach", 1)
+        weights /= weights.sum() * _spread(total, weights) ** 2 or 1
+        return Problem(self.columns, total, np.sqrt(weights).astype(np.float32), self.origins)
+
     def _lead(self, emphasis: Emphasis) -> Floats:
         """Per row, in standard deviations: the unit's rank less its rivals' mean rank."""
 

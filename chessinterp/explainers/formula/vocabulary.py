@@ -11,6 +11,7 @@ import numpy as np
 
 from chessinterp.arrays import Array, Bools, Floats, Ints
 from chessinterp.concepts.catalog import CODED
+from chessinterp.hypotheses.formula.phrases import FILE_WORDS
 from chessinterp.hypotheses.formula.things import CONDITIONS, Measure, Thing
 from chessinterp.hypotheses.formula.view import mask_table, piece_weights
 from chessinterp.hypotheses.geometry import (
@@ -33,10 +34,13 @@ GROUPS: tuple[tuple[Measure, str], ...] = (
     *(("material", f"{side} {kind}") for side in KINGS for kind in ("pieces", "men")),
 )
 CONCEPT = len(GROUPS)
+_GROUP_WORDINESS = np.array([subject.startswith("all") + 0.3 * subject.endswith("men") for _, subject in GROUPS] + [0])
 GROUP_WEIGHTS = np.array([piece_weights(Thing(*group)) for group in GROUPS])  # [groups, 12]
 
 _SPANS = [range(start, stop) for start, stop in combinations(range(9), 2)]
-_BLOCKS = [rectangle_name(*sides) for sides in product(_SPANS, _SPANS) if sides != (range(8),) * 2]
+# Only files that a sentence has words for.
+_FILE_SPANS = [range(ord(first) - ord("a"), ord(last) - ord("a") + 1) for first, last in map(tuple, FILE_WORDS)]
+_BLOCKS = [rectangle_name(*sides) for sides in product(_FILE_SPANS, _SPANS) if sides != (range(8),) * 2]
 REGIONS: tuple[tuple[str, str], ...] = tuple(
     (region, king) for king in KINGS for region in (*FIXED, *KING_RELATIVE, *_BLOCKS)
 )
@@ -106,11 +110,14 @@ def tables() -> Tables:
 def _allowed() -> Bools:
     allowed = np.ones((len(GROUPS), len(REGIONS)), np.bool_)
     is_scale = np.array([region in SCALES for region, _ in REGIONS])
+    is_colour = np.array([region.endswith(" squares") for region, _ in REGIONS])
     moves_with = {k: [king == k and r in KING_RELATIVE for r, king in REGIONS] for k in KINGS}
     for index, (measure, subject) in enumerate(GROUPS):
         side, kind = subject.split()
         if measure == "material":
             allowed[index, is_scale] = False
+        if kind != "bishops":
+            allowed[index, is_colour] = False
         if kind == "king":
             allowed[index, moves_with[side]] = False
             # A king's place in its own frame never lies on files a to d.
@@ -151,7 +158,7 @@ def _nudged(index: int) -> tuple[int, ...]:
                 moved = (new, sides[1]) if axis == 0 else (sides[0], new)
                 name = WHOLE_BOARD if moved == (range(8),) * 2 else rectangle_name(*moved)
                 found.append((name, king))
-    return tuple(_REGION_INDEX[region] for region in found)
+    return tuple(_REGION_INDEX[region] for region in found if region in _REGION_INDEX)
 
 
 def unique(candidates: Ints) -> Ints:
@@ -166,7 +173,7 @@ def wordiness(candidates: Ints) -> Floats:
     group, region, condition = candidates.T
     on_board = group != CONCEPT
     placed: Array = on_board & (region != ONE[1])
-    return (condition != ALWAYS) * 1.0 + placed * 0.5 + ~on_board * 1.0 + (on_board & ~tables().plain[region]) * 1.0
+    return _GROUP_WORDINESS[group] + (condition != ALWAYS) * 1.0 + placed * 0.5 + ~on_board * 1.0 + (on_board & ~tables().plain[region]) * 1.0
 
 
 def spelled_out(candidate: Ints) -> tuple[Thing | None, str | None]:

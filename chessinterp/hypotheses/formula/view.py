@@ -60,6 +60,13 @@ class View:
                 total += float(weight << digit) * np.bitwise_count(pieces & mask)
         return total
 
+    def squares(self, thing: Thing) -> Array:
+        """uint64[n], on the samples' own boards: the pieces that count towards a thing."""
+        pieces = (self.sides[:, None] & self.types).reshape(2 * PIECE_TYPES, len(self))
+        masks = mask_table(thing.region, thing.king).take(self.kings[SIDES.index(thing.king)], 1)
+        squares = np.bitwise_or.reduce(pieces[piece_weights(thing) > 0]) & np.bitwise_or.reduce(masks)
+        return np.where(self.samples.perspective, squares, squares.byteswap())
+
     def holds(self, name: str) -> Bools:
         condition = CONDITIONS[name]
         return (self.value(condition.thing) < condition.threshold) == condition.below
