@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from chessinterp import __version__
-from chessinterp.cli import gc, run, show, sql, tables, ui
+from chessinterp.cli import gc, run, selfplay, show, sql, tables, ui
 
 app = typer.Typer(
     help="Read chess neural networks unit by unit. Start with `chessinterp run`.",
@@ -33,6 +33,7 @@ def _options(
 
 app.command()(run.run)
 app.command()(run.ingest)
+app.command()(selfplay.selfplay)
 app.command()(show.show)
 app.command()(sql.sql)
 app.command()(ui.ui)
