@@ -1,1 +1,1 @@
-"""The static atlas and the live workbench."""
+"""The atlas, a static site, and the workbench that `chessinterp serve` adds to it."""
