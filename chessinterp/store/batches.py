@@ -37,7 +37,7 @@ def encode(table: Table, rows: Rows, batch: str) -> bytes:
     frame = as_frame(table, rows).with_columns(pl.lit(batch).alias(BATCH))
     if table.partition_by:
         frame = frame.with_columns(
-            pl.concat_str(table.partition_by, separator="|").alias(PARTITION)
+            pl.concat_str(table.partition_by, separator="|", ignore_nulls=True).alias(PARTITION)
         )
     buffer = io.BytesIO()
     # Rows come in no order, so minima and maxima would cost time and prune nothing.
