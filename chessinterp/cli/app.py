@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from chessinterp import __version__
-from chessinterp.cli import gc, run, selfplay, show, sql, tables, ui
+from chessinterp.cli import flag, gc, run, score, selfplay, show, sql, tables, ui
 
 app = typer.Typer(
     help="Read chess neural networks unit by unit. Start with `chessinterp run`.",
@@ -35,6 +35,8 @@ app.command()(run.run)
 app.command()(run.ingest)
 app.command()(selfplay.selfplay)
 app.command()(show.show)
+app.command()(score.score)
+app.command()(flag.flag)
 app.command()(sql.sql)
 app.command()(ui.ui)
 app.command()(tables.trace)

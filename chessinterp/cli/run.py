@@ -27,6 +27,14 @@ def run(
     until: Annotated[
         Until, Option(help="selection leaves the held-out splits unseen by the explainer.")
     ] = Until.AUDIT,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show a language model's prompt and cost; make no call.")
+    ] = False,
+    text_only: Annotated[
+        bool | None, Option("--text-only/--images", help="Whether a model gets images of boards.")
+    ] = None,
+    max_calls: Annotated[int | None, Option(metavar="N", help="Cap on a model's calls.")] = None,
+    max_dollars: Annotated[float | None, Option(metavar="X", help="Cap on their cost.")] = None,
     max_games: options.MaxGames = None,
     min_rating: options.MinRating = None,
     max_rating: options.MaxRating = None,
@@ -58,11 +66,17 @@ def run(
     from chessinterp.store.warehouse import Warehouse
 
     main_job.check_sources(settings)
-    main_job.check_tools(settings)
+    main_job.check_tools(settings, calls=not dry_run)
+    if dry_run:
+        from chessinterp.cli.dry_run import show_dry_run
+
+        show_dry_run(settings, selected, force)
+        return
     launcher = Launcher("run", settings, Warehouse.open(settings.warehouse, create=True))
     audited = until is Until.AUDIT
     computed = main_job.run_main_job(launcher, selected, force, audited)
-    summary.say_run(settings, launcher.warehouse, computed, len(selected), audited)
+    left = main_job.left_over(launcher, selected)
+    summary.say_run(settings, launcher.warehouse, computed - left, left, len(selected), audited)
 
 
 def ingest(

@@ -33,7 +33,7 @@ def say_corpus(warehouse: Warehouse) -> None:
     selfplay = f" ({n['selfplay']:,} of them engine self-play)" if n["selfplay"] else ""
     say(f"\n{n['games']:,} games{selfplay} and {n['puzzles']:,} puzzles.")
     say(
-        f"Left out: {n['rejected']:,} rejected, {n['duplicates']:,} repeated, {n['filtered']:,} filtered."
+        "Left out: {rejected:,} rejected, {duplicates:,} repeated, {filtered:,} filtered.".format(**n)
     )
     for row in warehouse.rows("SELECT * FROM rejected_games LIMIT ?", [_REJECTIONS_SHOWN]):
         say("  {source}, number {game_number}: {reason}".format(**row))
@@ -48,16 +48,33 @@ def say_corpus(warehouse: Warehouse) -> None:
 
 
 def say_run(
-    settings: Settings, warehouse: Warehouse, computed: int, selected: int, audited: bool
+    settings: Settings, warehouse: Warehouse, computed: int, left: int, selected: int, audited: bool
 ) -> None:
     say_corpus(warehouse)
-    say(f"{computed} of {selected} selected units computed; {selected - computed} were up to date.")
+    current, rest = selected - computed - left, f"; {left} are still to do" if left else ""
+    say(f"{computed} of {selected} selected units computed; {current} were up to date{rest}.")
+    _say_calls(warehouse, settings.explainer)
     if not audited:
         _say_selection(warehouse, settings.explainer)
         return
     _say_verdicts(warehouse, settings.explainer)
     _say_baselines(warehouse)
     _say_next(settings, warehouse)
+
+
+def _say_calls(warehouse: Warehouse, explainer: str) -> None:
+    (n,) = warehouse.rows(
+        """SELECT count(*) AS calls, count(*) FILTER (outcome <> 'ok') AS failed,
+            coalesce(sum(input_tokens), 0) AS sent, coalesce(sum(output_tokens), 0) AS received,
+            sum(cost) AS cost FROM llm_calls WHERE explainer = ?""",
+        [explainer],
+    )
+    if n["calls"]:
+        cost = "cost unknown" if n["cost"] is None else f"${n['cost']:,.4f}"
+        say(
+            f"All runs of {explainer}: {n['calls']:,} calls, {n['failed']:,} of them failed; "
+            f"{n['sent']:,} tokens in and {n['received']:,} out; {cost}. See the view llm_calls."
+        )
 
 
 def _say_selection(warehouse: Warehouse, explainer: str) -> None:
@@ -100,8 +117,8 @@ def _say_baselines(warehouse: Warehouse) -> None:
         [FIDELITY.threshold, EDIT_RHO.threshold],
     )
     say(
-        "\nBaselines over {concepts} concepts: the best single one solves {best} units, and a Lasso "
-        "probe {lasso}.\nMaterial balance alone passes fidelity and edits for {material} of "
+        "\nBaselines over {concepts} concepts: the best single one solves {best} units, and a "
+        "Lasso probe {lasso}.\nMaterial balance alone passes fidelity and edits for {material} of "
         "{stack_units} live stack units.".format(**n)
     )
 

@@ -9,12 +9,17 @@ from typing import Any, Protocol
 from chessinterp.errors import ChessinterpError
 from chessinterp.evaluation.judge import Judge
 from chessinterp.explainers.formula.explainer import FormulaExplainer
+from chessinterp.explainers.llm.variants import parse_variant
 from chessinterp.explainers.rounds import Explainer, Round, run_rounds
 from chessinterp.nnue.units import Unit
+from chessinterp.pipeline.drivers.model import ModelDriver
+from chessinterp.pipeline.drivers.person import PersonDriver
 from chessinterp.pipeline.run import Run
 from chessinterp.pipeline.stages.unit_tasks import unit_tasks
 from chessinterp.settings.model import Settings
 from chessinterp.store.benches import BenchPlan, open_bench
+from chessinterp.store.submissions import submitted
+from chessinterp.store.warehouse import Warehouse
 
 FORMULA, PUBLISHED = "formula", "published"
 FORMULA_VERSION = PUBLISHED_VERSION = 1
@@ -75,9 +80,17 @@ def _explain_units(
     return {unit: run_rounds(explainer, unit, judge) for unit in units}
 
 
-def driver_for(name: str) -> Driver:
+def is_built_in(name: str) -> bool:
+    return name in (FORMULA, PUBLISHED) or bool(_SHORT_FORMULA.fullmatch(name))
+
+
+def driver_for(name: str, settings: Settings) -> Driver:
+    """Any other name is a person's, if scorers were submitted under it, or else a model's."""
     if name in (FORMULA, PUBLISHED):
         return FormulaDriver(name)
     if short := _SHORT_FORMULA.fullmatch(name):
         return FormulaDriver(name, int(short[1]))
-    raise ChessinterpError(f"There is no explainer {name!r}.")
+    has_warehouse = Warehouse.exists(settings.warehouse)
+    if has_warehouse and (scorers := submitted(Warehouse.open(settings.warehouse), name)):
+        return PersonDriver(name, scorers)
+    return ModelDriver(parse_variant(name), FORMULA_VERSION)

@@ -29,10 +29,14 @@ JOBS = [
 
 @cache
 def definitions() -> dg.Definitions:
+    from chessinterp.pipeline import automation  # it plans as the main job does, which needs this
+
     return dg.Definitions(
         assets=dg.load_assets_from_package_module(assets),
         asset_checks=dg.load_asset_checks_from_package_module(assets),
-        jobs=JOBS,
+        jobs=[*JOBS, automation.FILL],
+        sensors=[automation.explainer_changed],
+        schedules=[automation.nightly_fill],
         resources={"runtime": Runtime()},
         # Stages spread their own work over processes; a process per step would only add imports.
         executor=dg.in_process_executor,

@@ -2,7 +2,8 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from uuid import uuid4
 
 import dagster as dg
 from sqlalchemy.exc import OperationalError
@@ -10,7 +11,7 @@ from sqlalchemy.exc import OperationalError
 from chessinterp.errors import ChessinterpError
 from chessinterp.pipeline.graph import definitions
 from chessinterp.pipeline.home import open_instance
-from chessinterp.pipeline.runtime import COMMAND_TAG
+from chessinterp.pipeline.runtime import COMMAND_TAG, LAUNCH_TAG
 from chessinterp.settings.model import Settings
 from chessinterp.store.warehouse import Warehouse
 
@@ -22,6 +23,7 @@ class Launcher:
     command: str
     settings: Settings
     warehouse: Warehouse
+    launch_id: str = field(default_factory=lambda: uuid4().hex)
 
     def launch(
         self,
@@ -44,7 +46,7 @@ class Launcher:
                         run_config={"resources": resources, **_QUIET},
                         instance=instance,
                         asset_selection=[dg.AssetKey(name) for name in assets] if assets else None,
-                        tags={COMMAND_TAG: self.command, **(tags or {})},
+                        tags={COMMAND_TAG: self.command, LAUNCH_TAG: self.launch_id, **(tags or {})},
                     )
                 )
         except dg.DagsterExecutionInterruptedError:

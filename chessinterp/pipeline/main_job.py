@@ -26,13 +26,14 @@ def check_sources(settings: Settings) -> None:
         source_fingerprints(corpus_request(settings, choices(settings, Ledger([]))))
 
 
-def check_tools(settings: Settings) -> None:
+def check_tools(settings: Settings, calls: bool = True) -> None:
     """Likewise for the net, the engine, the explainer and the cluster."""
     if settings.net:
         check_net(settings.net)
     if settings.engine:
         find_engine(settings.engine)
-    driver_for(settings.explainer).check(settings)
+    if calls:  # a dry run needs no key
+        driver_for(settings.explainer, settings).check(settings)
     assert Workers(settings.workers, settings.cluster).count
 
 
@@ -67,6 +68,12 @@ def explain(
         assets = None if audited else ["hypotheses"]
         launcher.launch("explain", assets, force, range_tags(explainer, first, last), [explainer])
     return len(missing)
+
+
+def left_over(launcher: Launcher, units: Sequence[Unit]) -> int:
+    """How many units a cap, or the want of a submitted scorer, has left without a hypothesis."""
+    ledger, explainer = launcher.warehouse.ledger(), launcher.settings.explainer
+    return sum(ledger.get("hypotheses", partition_of(explainer, unit)) is None for unit in units)
 
 
 def run_main_job(launcher: Launcher, units: Sequence[Unit], force: bool, audited: bool) -> int:

@@ -38,6 +38,7 @@ class Run:
     run_id: str
     reporter: Reporter
     force: bool = False  # redo the selected units, or the selected stage's own results
+    launch_id: str | None = None  # shared by the runs of one command or backfill
 
     @property
     def workers(self) -> Workers:

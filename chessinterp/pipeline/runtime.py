@@ -15,6 +15,7 @@ from chessinterp.store.warehouse import Warehouse
 
 Context = dg.AssetExecutionContext | dg.AssetCheckExecutionContext
 COMMAND_TAG = "chessinterp/command"  # on runs that a terminal is watching
+LAUNCH_TAG, BACKFILL_TAG = "chessinterp/launch", "dagster/backfill"
 
 
 class Runtime(dg.ConfigurableResource):  # type: ignore[type-arg]
@@ -36,5 +37,6 @@ class Runtime(dg.ConfigurableResource):  # type: ignore[type-arg]
     def open(self, context: Context) -> Iterator[Run]:
         warehouse, watched = self.warehouse(), COMMAND_TAG in context.run.tags
         reporter = terminal_reporter() if watched else LineReporter(context.log.info)
+        launch = context.run.tags.get(LAUNCH_TAG) or context.run.tags.get(BACKFILL_TAG)
         with in_use(warehouse):
-            yield Run(self.settings(), warehouse, context.run.run_id, reporter, self.force)
+            yield Run(self.settings(), warehouse, context.run.run_id, reporter, self.force, launch)

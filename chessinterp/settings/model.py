@@ -12,6 +12,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 from pydantic_settings.sources import InitSettingsSource
 
 from chessinterp.errors import ChessinterpError
+from chessinterp.explainers.llm.options import LlmOptions
 from chessinterp.settings.core import CoreSettings
 
 SETTINGS_FILE = Path("chessinterp.toml")
@@ -21,6 +22,7 @@ _PREFIX = "CHESSINTERP_"
 
 class Settings(
     CoreSettings,
+    LlmOptions,
     BaseSettings,
 ):
     model_config = SettingsConfigDict(env_prefix=_PREFIX, env_ignore_empty=True, frozen=True)

@@ -8,9 +8,8 @@ from chessinterp.explainers.llm.calls import CapReachedError
 class Budget:
     """A call reserves the most that it could cost, so calls in flight cannot pass the cap."""
 
-    def __init__(self, max_calls: int, max_dollars: float) -> None:
-        self.calls = 0
-        self.dollars = 0.0
+    def __init__(self, max_calls: int, max_dollars: float, spent: tuple[int, float]) -> None:
+        self.calls, self.dollars = spent
         self._max_calls, self._max_dollars = max_calls, max_dollars
         self._reserved: list[float] = []
         self._changed = threading.Condition()

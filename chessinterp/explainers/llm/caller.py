@@ -29,7 +29,7 @@ class Caller:
     def __init__(
         self, variant: Variant, options: LlmOptions, log: CallLog, reuse: bool = True
     ) -> None:
-        self.budget = Budget(options.max_calls, options.max_dollars)
+        self.budget = Budget(options.max_calls, options.max_dollars, log.spent())
         self._variant, self._options, self._log, self._reuse = variant, options, log, reuse
         self._price = options.prices.get(variant.model)
         self._client = ChatClient(variant.model, options)
@@ -50,15 +50,8 @@ class Caller:
         """Raises StoppedError if this call, and so any other, cannot be made."""
         if stored := self._stored(unit, prompt):
             return stored
-        # One request goes alone, so that a wrong key or model is sent once.
-        with self._first_call:
-            if not self._has_called:
-                self._has_called = True
-                answer = self._request(unit, round_number, prompt)
-            else:
-                answer = None
-        answer = answer or self._request(unit, round_number, prompt)
-        for retry in range(self._options.retries):
+        answer = self._first_try(unit, round_number, prompt)
+        for retry in range(self._options.call_retries):
             if answer.outcome not in TRANSIENT:
                 break
             self._stopping.wait(_wait_seconds(answer, retry))
@@ -76,6 +69,14 @@ class Caller:
         has_more_room = answer.outcome == "cut_off" and self._options.max_reply_tokens > token_limit
         return None if has_more_room else answer
 
+    def _first_try(self, unit: str, round_number: int, prompt: Prompt) -> Answer:
+        # The run's first request goes alone, so that a wrong key or model is sent once.
+        with self._first_call:
+            if not self._has_called:
+                self._has_called = True
+                return self._request(unit, round_number, prompt)
+        return self._request(unit, round_number, prompt)
+
     def _request(self, unit: str, round_number: int, prompt: Prompt) -> Answer:
         limit, price = self._options.max_reply_tokens, self._price
         charge = most = price.of(prompt.estimated_tokens, limit) if price else 0.0
@@ -87,21 +88,20 @@ class Caller:
             answer = self._client.ask(prompt)
             seconds, cost = time.monotonic() - start, self._cost(answer)
             charge = most if cost is None else cost
-            name, model = self._variant.name, self._variant.model
-            self._log.record(
-                Call(
-                    name,
-                    unit,
-                    round_number,
-                    model,
-                    prompt,
-                    limit,
-                    answer,
-                    cost,
-                    started_at,
-                    seconds,
-                )
+            call = Call(
+                explainer=self._variant.name,
+                unit=unit,
+                round=round_number,
+                model=self._variant.model,
+                prompt=prompt,
+                max_reply_tokens=limit,
+                answer=answer,
+                cost=cost,
+                charged=charge,
+                started_at=started_at,
+                seconds=seconds,
             )
+            self._log.record(call)
         finally:
             self.budget.settle(most, charge)
         if answer.outcome == "fatal":

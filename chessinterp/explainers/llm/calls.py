@@ -55,12 +55,16 @@ class Call:
     max_reply_tokens: int
     answer: Answer
     cost: float | None  # dollars; None without a price or without the server's token counts
+    charged: float  # against the cap: the cost, or if that is unknown the most that it could be
     started_at: datetime
     seconds: float
 
 
 class CallLog(Protocol):
-    """One explainer's calls. Both methods are called from many threads."""
+    """One explainer's calls. It is used from many threads."""
+
+    def spent(self) -> tuple[int, float]:
+        """The calls and dollars that already count against this run's caps."""
 
     def record(self, call: Call) -> None:
         """Keep the call, so that it survives the end of this process."""

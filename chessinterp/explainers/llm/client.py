@@ -82,7 +82,7 @@ class ChatClient:
         self._library = openai.OpenAI(
             api_key=self._key or _PLACEHOLDER_KEY,
             base_url=url or None,
-            timeout=options.timeout,
+            timeout=options.call_timeout,
             max_retries=0,
         )
         self._server = self._library.base_url.netloc.decode()
@@ -105,7 +105,9 @@ class ChatClient:
                 },
             )
         except openai.APITimeoutError:
-            return Answer("timeout", error=f"no reply within {self._options.timeout:g} seconds")
+            return Answer(
+                "timeout", error=f"no reply within {self._options.call_timeout:g} seconds"
+            )
         except openai.APIConnectionError as error:
             return self._lost(error)
         except openai.APIStatusError as error:
@@ -166,7 +168,7 @@ class ChatClient:
         if status == 402 or error.code in _QUOTA_CODES or error.type in _QUOTA_CODES:
             return "The account's quota is exhausted."
         if status != 429 and prompt.images and "image" in said:
-            return f"{self._model} takes no images. Set CHESSINTERP_LLM_IMAGES=false."
+            return f"{self._model} takes no images. Use --text-only, or the setting text_only."
         if status == 404 or error.code == "model_not_found" or _names_unknown_model(status, said):
             return f"{self._server} does not know the model {self._model!r}."
         if status in (401, 403):

@@ -31,8 +31,8 @@ class Prompter:
         self.bench, self.variant, self.options = bench, variant, options
         self.known = dict(known)  # this explainer's current hypotheses, by unit
         # Room for every unit in progress, whose revisions show the same evidence.
-        recent = lru_cache(maxsize=2 * options.concurrency)
-        self._evidence = recent(partial(gather_evidence, bench, boards=options.boards))
+        recent = lru_cache(maxsize=2 * options.concurrent_calls)
+        self._evidence = recent(partial(gather_evidence, bench, boards=options.prompt_boards))
         self._formula = recent(self._fit_formula)
         self._search = _formula_search(bench) if variant.formula else None
         self._lock = threading.Lock()
@@ -40,7 +40,7 @@ class Prompter:
     def prompt(self, unit: Unit, earlier: Sequence[Round] = ()) -> Prompt:
         with self._lock:  # one at a time, which bounds memory however many calls are in flight
             evidence, formula = self._evidence(unit), self._formula(unit)
-        images = self.options.images
+        images = not self.options.text_only
         return write_prompt(self.variant, evidence, earlier, self.known, formula, images)
 
     def _fit_formula(self, unit: Unit) -> Hypothesis | None:

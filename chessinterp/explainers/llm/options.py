@@ -1,6 +1,10 @@
 """The settings of language-model explainers. Light to import."""
 
-from pydantic import BaseModel, ConfigDict, Field
+import json
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, FiniteFloat
+from pydantic_settings import NoDecode
 
 _PRICED_TOKENS = 1_000_000
 
@@ -20,27 +24,28 @@ class Price(BaseModel):
         return (dollars + output_tokens * self.output) / _PRICED_TOKENS
 
 
-class LlmOptions(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+def _from_json(value: Any) -> Any:
+    """An environment variable holds the prices as JSON."""
+    return json.loads(value) if isinstance(value, str) else value
 
-    images: bool = Field(default=True, description="Show boards as PNG too; false is text only.")
-    boards: int = Field(
-        default=12, ge=3, le=60, description="Boards shown from the range of the activation."
+
+class LlmOptions(BaseModel):
+    text_only: bool = Field(False, description="Show a language model no images of boards.")
+    prompt_boards: int = Field(
+        12, ge=3, le=60, description="Boards shown from the range of a unit's activation."
     )
-    max_calls: int = Field(
-        default=2500, ge=0, description="The most requests in one run, retries included."
+    max_calls: int = Field(2500, ge=0, description="Cap on a run's requests, retries included.")
+    max_dollars: FiniteFloat = Field(
+        10, ge=0, description="Cap on a run's cost, if the model has a price."
     )
-    max_dollars: float = Field(
-        default=10, ge=0, description="The most that one run may cost, if the model has a price."
-    )
-    prices: dict[str, Price] = Field(
-        default={}, description="By model: input, output and cached_input, per million tokens."
+    prices: Annotated[dict[str, Price], NoDecode, BeforeValidator(_from_json)] = Field(
+        {}, description="By model: input, output and cached_input, in dollars per million tokens."
     )
     max_reply_tokens: int = Field(
-        default=8000, ge=1, description="The longest reply, a model's hidden reasoning included."
+        8000, ge=1, le=10**6, description="The longest reply, a model's hidden reasoning included."
     )
-    concurrency: int = Field(default=8, ge=1, le=256, description="Requests in flight at once.")
-    timeout: float = Field(default=300, gt=0, description="Seconds to wait for a reply.")
-    retries: int = Field(
-        default=3, ge=0, le=10, description="Tries after a rate limit, time-out or server error."
+    concurrent_calls: int = Field(8, ge=1, le=256, description="Requests in flight at once.")
+    call_timeout: float = Field(300, gt=0, le=86_400, description="Seconds to wait for a reply.")
+    call_retries: int = Field(
+        3, ge=0, le=10, description="Further tries after a rate limit, time-out or server error."
     )

@@ -1,6 +1,6 @@
 """Many units at once, each after the units whose hypotheses it is shown."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 
 from chessinterp.evaluation.judge import Judge
@@ -14,7 +14,7 @@ from chessinterp.nnue.units import Unit
 
 def explain_units(
     units: Sequence[Unit], prompter: Prompter, caller: Caller
-) -> Iterator[tuple[Unit, list[Round]]]:
+) -> Generator[tuple[Unit, list[Round]]]:
     """Each unit with its rounds, as it finishes. A StoppedError comes after all that finished."""
     bench, explainer = prompter.bench, LlmExplainer(prompter, caller)
     futures: dict[Unit, Future[list[Round]]] = {}
@@ -39,7 +39,7 @@ def explain_units(
             prompter.known[unit.name] = best.hypothesis
         return rounds
 
-    threads = ThreadPoolExecutor(prompter.options.concurrency)
+    threads = ThreadPoolExecutor(prompter.options.concurrent_calls)
     try:
         for unit in sorted(units, key=bench.net.units.index):
             futures[unit] = threads.submit(explain, unit)

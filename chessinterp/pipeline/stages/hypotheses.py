@@ -15,13 +15,13 @@ from chessinterp.store.tables.explanations import HYPOTHESES
 
 
 def hypothesis_inputs(run: Run, explainer: str) -> list[Result]:
-    recipe = driver_for(explainer).recipe(run.settings)
+    recipe = driver_for(explainer, run.settings).recipe(run.settings)
     return [setting(f"hypotheses of {explainer}", recipe), *run.current("probes")]
 
 
 def unexplained(run: Run, explainer: str, units: Sequence[Unit]) -> list[Unit]:
     inputs, ledger = hypothesis_inputs(run, explainer), run.warehouse.ledger()
-    again = driver_for(explainer).worth_retrying(run)
+    again = driver_for(explainer, run.settings).worth_retrying(run)
     return [
         unit
         for unit in units
@@ -37,7 +37,7 @@ def build_hypotheses(run: Run, explainer: str, units: Sequence[Unit]) -> list[Un
     if not missing:
         return []
     done: list[Unit] = []
-    for finished in driver_for(explainer).explain(run, missing):
+    for finished in driver_for(explainer, run.settings).explain(run, missing):
         save_rounds(run, explainer, inputs, finished)
         done += finished
     return done

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from chessinterp.nnue.units import Unit, by_population
 from chessinterp.pipeline.run import Run
-from chessinterp.store.benches import required
 from chessinterp.store.lineage import Result, derive
 
 # A task's results are committed together, so this is also the most that a killed run loses.
@@ -30,12 +29,17 @@ def unit_tasks(run: Run, units: Sequence[Unit]) -> list[list[Unit]]:
 def missing_results(
     run: Run, asset: str, recipe: Result, upstream: str, explainer: str, units: Sequence[Unit]
 ) -> dict[Unit, list[Result]]:
-    """The units to compute, each with its inputs: the recipe and its own upstream result."""
+    """The units to compute, each with its inputs: the recipe and its own upstream result.
+
+    One without that result is left out: a cap can stop a language model part-way.
+    """
     ledger = run.warehouse.ledger()
     missing = {}
     for unit in units:
         partition = partition_of(explainer, unit)
-        inputs = [recipe, required(ledger, upstream, partition)]
+        if (earlier := ledger.get(upstream, partition)) is None:
+            continue
+        inputs = [recipe, earlier]
         if run.force or not ledger.has(derive(asset, inputs, partition)):
             missing[unit] = inputs
     return missing

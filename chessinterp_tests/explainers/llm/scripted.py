@@ -119,6 +119,9 @@ class MemoryLog:
     def __init__(self):
         self.calls = []
 
+    def spent(self):
+        return 0, 0.0
+
     def record(self, call):
         self.calls.append(call)
 

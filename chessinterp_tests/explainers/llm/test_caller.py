@@ -73,7 +73,7 @@ def test_a_request_asks_for_the_reply_schema_and_is_logged_with_its_cost(server)
 )
 def test_a_failure_is_an_answer_with_its_reason(server, response, outcome, reason, requests):
     server.answer_in_turn(response)
-    caller, log = make_caller(retries=2)
+    caller, log = make_caller(call_retries=2)
     answer = caller.answer("u", 0, PROMPT)
     assert (answer.outcome, len(server.requests), len(log.calls)) == (outcome, requests, requests)
     assert reason in answer.error
@@ -82,7 +82,7 @@ def test_a_failure_is_an_answer_with_its_reason(server, response, outcome, reaso
 def test_a_time_out_has_no_known_cost_and_is_charged_in_full(server):
     release = threading.Event()
     server.script = lambda request: release.wait() and hypothesis()
-    caller, log = make_caller(timeout=0.05, retries=0, prices=PRICES)
+    caller, log = make_caller(call_timeout=0.05, call_retries=0, prices=PRICES)
     assert caller.answer("u", 0, PROMPT).outcome == "timeout"
     release.set()
     assert log.calls[0].cost is None

@@ -66,7 +66,7 @@ def test_a_unit_goes_through_its_rounds(bench):
     # Blind, because its prompts are the shortest, and reading them is what takes the time.
     variant, log = parse_variant("smollm2+blind+no-digest"), MemoryLog()
     prices = {"smollm2": Price(input=1, output=1)}
-    options = LlmOptions(boards=3, max_reply_tokens=150, prices=prices)
+    options = LlmOptions(prompt_boards=3, max_reply_tokens=150, prices=prices)
     prompter, unit = Prompter(bench, variant, options, {}), bench.net.unit("factor_b07")
     ((_, rounds),) = explain_units([unit], prompter, Caller(variant, options, log))
     assert len(rounds) == len(log.calls) > 1

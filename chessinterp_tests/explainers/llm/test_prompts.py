@@ -105,7 +105,7 @@ def test_each_variant_differs_only_as_it_says(bench):
     assert prompt_for(bench, "m+run2", "pair_07")[0] == plain
     without_digest = re.sub(r"## Weight digest.*?\n\n", "", text, flags=re.DOTALL)
     assert prompt_for(bench, "m+no-digest", "pair_07")[1] == without_digest != text
-    assert prompt_for(bench, "m", "pair_07", images=False)[1] == re.sub("<image.*\n", "", text)
+    assert prompt_for(bench, "m", "pair_07", text_only=True)[1] == re.sub("<image.*\n", "", text)
     formula = prompt_for(bench, "m+formula", "pair_07")[1]
     assert re.sub(r"## A fitted formula.*def f.*```\n\n", "", formula, flags=re.DOTALL) == text
     assert formula != text

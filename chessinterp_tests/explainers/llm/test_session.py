@@ -25,7 +25,7 @@ CHESS_WORDS = (
 
 
 def explain(bench, names, explainer="m", log=None, finished=None, **options):
-    variant, options = parse_variant(explainer), LlmOptions(boards=3, **options)
+    variant, options = parse_variant(explainer), LlmOptions(prompt_boards=3, **options)
     finished = {} if finished is None else finished
     caller = Caller(variant, options, log or MemoryLog())
     units = [bench.net.unit(name) for name in names]
@@ -63,7 +63,7 @@ def test_bad_replies_fail_their_rounds_and_never_become_explanations(bench, serv
 
 def test_a_lasting_rate_limit_fails_only_its_unit(bench, server):
     server.script = lambda r: failure(429, "slow") if r.unit == "factor_a07" else hypothesis()
-    finished = explain(bench, ["factor_a07", "factor_b07"], retries=1)
+    finished = explain(bench, ["factor_a07", "factor_b07"], call_retries=1)
     assert [each.error for each in finished["factor_a07"]] == ["no answer: rate limit: slow"]
     assert best_round(finished["factor_b07"]).score
 
@@ -89,7 +89,7 @@ def test_calls_are_in_flight_together(bench, server):
         return completion("?")
 
     server.script = script
-    explain(bench, ["factor_a01", "factor_a02", "factor_a03"], concurrency=3, retries=0)
+    explain(bench, ["factor_a01", "factor_a02", "factor_a03"], concurrent_calls=3, call_retries=0)
     assert (together.broken, len(server.requests)) == (False, 12)
 
 
@@ -97,7 +97,7 @@ def test_a_capped_run_keeps_what_finished_and_resumes_without_repeating(bench, s
     names, log, finished = ["factor_a07", "factor_b07", "pair_07"], MemoryLog(), {}
     server.answer_in_turn(hypothesis("def f(board, perspective, c): return 1"))
     with pytest.raises(CapReachedError):
-        explain(bench, names, log=log, finished=finished, max_calls=6, concurrency=1)
+        explain(bench, names, log=log, finished=finished, max_calls=6, concurrent_calls=1)
     assert (list(finished), len(server.requests)) == (["factor_a07"], 6)
     assert set(explain(bench, names, log=log)) == set(names)
     assert len({request.text for request in server.requests}) == len(server.requests) == 12

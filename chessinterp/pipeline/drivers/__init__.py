@@ -1,0 +1,1 @@
+"""How the explainers that need more than the workers are run."""
