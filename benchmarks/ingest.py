@@ -13,26 +13,23 @@ from pathlib import Path
 
 import chess.pgn
 
-from chessinterp.corpus.build import build_corpus
 from chessinterp.corpus.compression import unpacked
-from chessinterp.corpus.request import CorpusRequest
-from chessinterp.corpus.schema import FRAMES
+from chessinterp.pipeline.run import Run, SilentReporter
+from chessinterp.pipeline.stages.ingest import ingest
+from chessinterp.settings.model import load_settings
+from chessinterp.store.warehouse import Warehouse
 
-WARM_UP_GAMES = 20
+TARGET = 15
+WARM_UP_GAMES = 20  # compiles and imports
 
 
-def ingest(request: CorpusRequest, folder: Path) -> tuple[float, int, int, Counter[str]]:
-    """Seconds, plies read, positions stored, and the games taken from each source."""
-    plies, positions, games = 0, 0, Counter[str]()
+def store(folder: Path, **flags: object) -> tuple[float, Warehouse]:
+    """Seconds for the pipeline's own stage: checksums, parsing, FENs, duplicates and Parquet."""
+    settings = load_settings(warehouse=folder, **flags)
+    run = Run(settings, Warehouse.open(folder, create=True), "benchmark", SilentReporter())
     start = time.process_time()
-    for number, chunk in enumerate(build_corpus(request, folder)):
-        for name in FRAMES:
-            if len(frame := getattr(chunk, name)):
-                frame.write_parquet(folder / f"{name}-{number}.parquet")
-        plies += chunk.games["plies"].sum()
-        positions += len(chunk.positions)
-        games.update(dict(chunk.sources.select("source", "accepted").rows()))
-    return time.process_time() - start, plies, positions, games
+    ingest(run, to_judge=False)
+    return time.process_time() - start, run.warehouse
 
 
 def replay(games: dict[str, int]) -> tuple[float, int]:
@@ -57,19 +54,23 @@ def main() -> None:
         "--replay-one-in", type=int, default=1, help="replay only this fraction of the games"
     )
     options = parser.parse_args()
-    request = CorpusRequest(games=options.games, max_positions=options.max_positions)
     with tempfile.TemporaryDirectory() as folder:
-        ingest(request.model_copy(update={"max_games": WARM_UP_GAMES}), Path(folder))
-        seconds, plies, positions, games = ingest(request, Path(folder))
-    peak_megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        store(Path(folder, "warm-up"), games=options.games, max_games=WARM_UP_GAMES)
+        seconds, warehouse = store(
+            Path(folder, "timed"), games=options.games, max_positions=options.max_positions
+        )
+        peak_megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        taken = warehouse.query("SELECT source, plies FROM games")
+        positions = warehouse.query("SELECT count(*) FROM positions").item()
+    counts, plies = Counter(taken["source"]), taken["plies"].sum()
     baseline_seconds, baseline_plies = replay(
-        {source: max(count // options.replay_one_in, 1) for source, count in games.items()}
+        {source: max(count // options.replay_one_in, 1) for source, count in counts.items()}
     )
     ours, baseline = 1e6 * seconds / plies, 1e6 * baseline_seconds / baseline_plies
-    print(f"{games.total():,} games, {plies:,} plies, {positions:,} positions stored")
+    print(f"{len(taken):,} games, {plies:,} plies, {positions:,} positions stored")
     print(f"chessinterp   {ours:6.2f} µs a ply ({seconds:.1f} s, peak {peak_megabytes:.0f} MB)")
     print(f"python-chess  {baseline:6.2f} µs a ply ({baseline_plies:,} plies, replay only)")
-    print(f"{baseline / ours:.1f} times faster")
+    print(f"{baseline / ours:.1f} times faster (target: {TARGET})")
 
 
 if __name__ == "__main__":

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from chessinterp.arrays import Bools, Ints
+from chessinterp.arrays import Array, Bools, Ints
 from chessinterp.boards.batch import BLACK, KINGS, WHITE, Boards
+from chessinterp.boards.bits import popcount
+from chessinterp.compiled import compiled
 from chessinterp.nnue.trace import Trace, truncated
 
 PIECE_VALUES = np.array([208, 781, 825, 1276, 2538], np.int32)  # pawn to queen, internal units
@@ -13,12 +15,20 @@ KEPT_FROM = 236
 
 def simple_eval(boards: Boards) -> Ints:
     """The mover's material less the opponent's."""
-    pieces = boards.bitboards[:, :KINGS]
-    white, black = (
-        np.bitwise_count(pieces & boards.bitboards[:, [side]]) @ PIECE_VALUES
-        for side in (WHITE, BLACK)
-    )
-    return np.where(boards.white_to_move, white - black, black - white)
+    white_lead = _white_lead(boards.bitboards)
+    return np.where(boards.white_to_move, white_lead, -white_lead)
+
+
+@compiled
+def _white_lead(bitboards: Array) -> Ints:
+    lead = np.empty(len(bitboards), np.int32)
+    for row in range(len(bitboards)):
+        total, white, black = 0, bitboards[row, WHITE], bitboards[row, BLACK]
+        for piece in range(KINGS):
+            pieces = bitboards[row, piece]
+            total += PIECE_VALUES[piece] * (popcount(pieces & white) - popcount(pieces & black))
+        lead[row] = total
+    return lead
 
 
 def in_regime(boards: Boards) -> Bools:
