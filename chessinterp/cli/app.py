@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from chessinterp import __version__
-from chessinterp.cli import flag, gc, run, score, selfplay, show, sql, tables, ui
+from chessinterp.cli import behaviour, flag, gc, run, score, selfplay, show, sql, tables, ui
 
 app = typer.Typer(
     help="Read chess neural networks unit by unit. Start with `chessinterp run`.",
@@ -34,6 +34,9 @@ def _options(
 app.command()(run.run)
 app.command()(run.ingest)
 app.command()(selfplay.selfplay)
+app.command()(behaviour.behaviour)
+app.command()(behaviour.calibrate)
+app.command()(behaviour.report)
 app.command()(show.show)
 app.command()(score.score)
 app.command()(flag.flag)

@@ -3,9 +3,10 @@
 from chessinterp.cli.output import say, say_table, warehouse_flag
 from chessinterp.evaluation.verdicts import EDIT_RHO, FIDELITY
 from chessinterp.settings.model import Settings
+from chessinterp.report.behaviour import replacement
 from chessinterp.store.warehouse import Warehouse
 
-_REJECTIONS_SHOWN = 3
+_REJECTIONS_SHOWN = _FAILURES_SHOWN = 3
 _VERDICTS = (
     "units",
     "confirmed",
@@ -59,6 +60,7 @@ def say_run(
         return
     _say_verdicts(warehouse, settings.explainer)
     _say_baselines(warehouse)
+    _say_replacement(warehouse)
     _say_next(settings, warehouse)
 
 
@@ -75,6 +77,12 @@ def _say_calls(warehouse: Warehouse, explainer: str) -> None:
             f"All runs of {explainer}: {n['calls']:,} calls, {n['failed']:,} of them failed; "
             f"{n['sent']:,} tokens in and {n['received']:,} out; {cost}. See the view llm_calls."
         )
+    for row in warehouse.rows(
+        """SELECT error, count(*) AS rounds FROM hypotheses WHERE explainer = ? AND code IS NULL
+        GROUP BY error ORDER BY rounds DESC, error LIMIT ?""",
+        [explainer, _FAILURES_SHOWN],
+    ):
+        say("  {rounds:,} rounds gave no hypothesis: {error}".format(**row))
 
 
 def _say_selection(warehouse: Warehouse, explainer: str) -> None:
@@ -121,6 +129,13 @@ def _say_baselines(warehouse: Warehouse) -> None:
         "Lasso probe {lasso}.\nMaterial balance alone passes fidelity and edits for {material} of "
         "{stack_units} live stack units.".format(**n)
     )
+
+
+def _say_replacement(warehouse: Warehouse) -> None:
+    section = replacement(warehouse)
+    if section.rows:
+        say("\nVariance of the positional output retained with all 64 pairs replaced:")
+        say_table(section.header, section.rows)
 
 
 def _say_next(settings: Settings, warehouse: Warehouse) -> None:

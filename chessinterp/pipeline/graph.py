@@ -24,6 +24,21 @@ JOBS = [
         _in_group("explanations"),
         description="Propose, score and audit hypotheses for some explainers and units.",
     ),
+    dg.define_asset_job(
+        "publish",
+        _in_group("replacement", "atlas"),
+        description="Replace the pairs by their stand-ins, and bring the atlas up to date.",
+    ),
+    dg.define_asset_job(
+        "behaviour",
+        _in_group("behaviour"),
+        description="Matches, ablations, and tests on other positions, for the set explainer.",
+    ),
+    dg.define_asset_job(
+        "calibrate",
+        _in_group("calibration"),
+        description="Tests of the method itself, for the set explainer.",
+    ),
 ]
 
 

@@ -78,4 +78,7 @@ def left_over(launcher: Launcher, units: Sequence[Unit]) -> int:
 
 def run_main_job(launcher: Launcher, units: Sequence[Unit], force: bool, audited: bool) -> int:
     launcher.launch("prepare")
-    return explain(launcher, launcher.settings.explainer, units, force, audited)
+    computed = explain(launcher, launcher.settings.explainer, units, force, audited)
+    if audited:
+        launcher.launch("publish")
+    return computed

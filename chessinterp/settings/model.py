@@ -13,6 +13,7 @@ from pydantic_settings.sources import InitSettingsSource
 
 from chessinterp.errors import ChessinterpError
 from chessinterp.explainers.llm.options import LlmOptions
+from chessinterp.settings.behaviour import BehaviourSettings
 from chessinterp.settings.core import CoreSettings
 
 SETTINGS_FILE = Path("chessinterp.toml")
@@ -22,6 +23,7 @@ _PREFIX = "CHESSINTERP_"
 
 class Settings(
     CoreSettings,
+    BehaviourSettings,
     LlmOptions,
     BaseSettings,
 ):

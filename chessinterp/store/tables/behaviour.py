@@ -122,6 +122,7 @@ MATCHES = Table(
         "elo_high": ("Float64", "The high end of that interval; null if there is none."),
         "ply_limit": ("Int32", "The plies after the opening at which a game counts as drawn."),
         "unfinished": ("Int32", "The draws that reached that limit."),
+        "constant_pairs": REPLACEMENT.columns["constant_pairs"],
     },
     BY_STAND_IN,
 )

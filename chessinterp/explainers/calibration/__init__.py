@@ -1,0 +1,1 @@
+"""Tests of the method itself. docs/behaviour.md describes them."""

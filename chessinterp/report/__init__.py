@@ -1,0 +1,1 @@
+"""A warehouse's results as tables and as one Markdown document."""

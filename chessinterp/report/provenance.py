@@ -1,0 +1,104 @@
+"""What the figures were measured on, and the commands that make them again."""
+
+import os
+import shlex
+from pathlib import Path
+
+from chessinterp.corpus.request import is_download
+from chessinterp.nnue.net_file import DEFAULT_NET, open_net_file
+from chessinterp.report.sections import command, plain
+from chessinterp.report.verdicts import totals
+from chessinterp.settings.behaviour import BehaviourSettings
+from chessinterp.store.lineage import SETTINGS, Ledger
+from chessinterp.store.warehouse import Warehouse
+
+_SOURCES_NAMED = 5
+_MAX_PARENT_STEPS = 1
+_NOTABLE_SHARE = 0.05  # of the games, played by one account
+
+_PLAYERS = """SELECT source, max(played) / any_value(games) AS share FROM (
+        SELECT source, count(*) AS played FROM (
+            SELECT source, unnest([white, black]) AS player FROM games WHERE origin = 'game'
+        ) WHERE player NOT IN ('', '?') GROUP BY source, player
+    ) JOIN (SELECT source, count(*) AS games FROM games GROUP BY source) USING (source)
+    GROUP BY source ORDER BY share DESC, source LIMIT ?"""
+
+
+def portable(source: str) -> str:
+    """A path that says nothing of this machine: from the working directory if it is near."""
+    if is_download(source):
+        return source
+    try:
+        near = Path(os.path.relpath(source))
+    except ValueError:  # on another drive
+        return Path(source).name
+    climbs_to_root = Path.cwd().parents[:_MAX_PARENT_STEPS][-1:] == (Path(Path.cwd().anchor),)
+    is_far = near.parts.count("..") > (0 if climbs_to_root else _MAX_PARENT_STEPS)
+    return Path(source).name if is_far or Path.cwd() == Path.cwd().parent else near.as_posix()
+
+
+def data_and_limits(warehouse: Warehouse, explainer: str) -> str:
+    sources = warehouse.rows("SELECT source, accepted FROM sources ORDER BY accepted DESC, source")
+    if not sources:
+        return "## Data and its limits\n\nNo positions yet. `chessinterp run` reads them."
+    (n,) = warehouse.rows(
+        """SELECT * FROM (SELECT sum(positions) AS positions,
+            coalesce(sum(positions) FILTER (provenance = 'natural'), 0) AS naturals FROM splits),
+        (SELECT count(*) AS games, count(*) FILTER (origin = 'selfplay') AS selfplay FROM games),
+        (SELECT count(*) AS puzzles FROM puzzles),
+        (SELECT count(*) AS concepts FROM concept_catalog WHERE available)"""
+    )
+    named = [plain(Path(row["source"]).name) for row in sources[:_SOURCES_NAMED]]
+    others = f" and {len(sources) - len(named):,} more" if len(sources) > len(named) else ""
+    lines = [
+        f"{n['games']:,} games and {n['puzzles']:,} puzzles from {', '.join(named)}{others} give "
+        f"{n['positions']:,} distinct positions, {n['naturals']:,} of them natural. The baselines "
+        f"read {n['concepts']} concepts.",
+        "The figures hold for these games. They are not a random sample of chess, or of any site.",
+    ]
+    if n["selfplay"]:
+        lines.append(f"{n['selfplay']:,} of the games are engine self-play, not games of people.")
+    lines += _skews(warehouse)
+    if visits := totals(warehouse).get(explainer, {}).get("visits"):
+        times = "once" if visits == 1 else f"{visits} times"
+        lines.append(f"In this warehouse no unit has met the confirmation split more than {times}.")
+    return "## Data and its limits\n\n" + "\n".join(f"- {line}" for line in lines)
+
+
+def _skews(warehouse: Warehouse) -> list[str]:
+    return [
+        f"In {plain(Path(row['source']).name)} one account plays {row['share']:.0%} of the games."
+        for row in warehouse.rows(_PLAYERS, [_SOURCES_NAMED])
+        if row["share"] >= _NOTABLE_SHARE
+    ]
+
+
+def reproduction(warehouse: Warehouse, explainer: str) -> str:
+    ledger = warehouse.ledger()
+    first = shlex.join(_run_flags(ledger))
+    lines = [f"{command('run', explainer)} {first}".strip()]
+    lines += [command("run", name) for name in sorted(totals(warehouse)) if name != explainer]
+    played = warehouse.rows("SELECT explainer FROM matches WHERE explainer IS NOT NULL ORDER BY 1")
+    recipe, usual = ledger.get(SETTINGS, "matches"), BehaviourSettings.model_fields["openings"]
+    openings = recipe.details["openings"] if recipe else usual.default
+    flag = "" if openings == usual.default else f" --openings {openings}"
+    for name in dict.fromkeys([explainer, *(row["explainer"] for row in played)]):
+        lines.append(command("behaviour", name) + flag)
+    lines += [command("calibrate", explainer), command("report", explainer)]
+    block = "\n".join(f"    {line}" for text in lines for line in text.splitlines())
+    return f"## Commands\n\nIn a new warehouse, these make the figures again.\n\n{block}"
+
+
+def _run_flags(ledger: Ledger) -> list[str]:
+    remembered, words = ledger.get(SETTINGS, "remembered"), []
+    for name, value in (remembered.details if remembered else {}).items():
+        values = map(portable, value) if isinstance(value, list) else [value] if value else []
+        words += [word for each in values for word in (f"--{name.replace('_', '-')}", str(each))]
+    if (probes := ledger.get(SETTINGS, "probes")) and probes.details["seed"]:
+        words += ["--seed", str(probes.details["seed"])]
+    if (concepts := ledger.get(SETTINGS, "concept_tables")) and not concepts.details["engine"]:
+        words += ["--engine", "none"]
+    net = ledger.get(SETTINGS, "net")
+    if net and net.details["sha256"] != open_net_file(DEFAULT_NET).sha256:
+        words += ["--net", f"nn-{net.details['sha256'][:12]}.nnue"]
+    return words
