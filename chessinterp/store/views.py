@@ -21,7 +21,9 @@ result_states AS MATERIALIZED (
         WHEN NOT is_latest THEN 'superseded'
         WHEN fingerprint IN (
             SELECT fingerprint
-            FROM (SELECT fingerprint, unnest(ancestors) AS ancestor FROM commit_rows WHERE is_latest)
+            FROM (
+                SELECT fingerprint, unnest(ancestors) AS ancestor FROM commit_rows WHERE is_latest
+            )
             WHERE ancestor NOT IN (SELECT fingerprint FROM commit_rows WHERE is_latest)
         ) THEN 'stale'
         ELSE 'current'
@@ -40,8 +42,12 @@ def mentioned(sql: str) -> list[str]:
     return [name for name in dict.fromkeys(names) if name in relations()]
 
 
-def with_relations(sql: str, data: Path) -> str:
-    """The query, with all that it reads defined in front of it."""
+def folder_pattern(data: Path) -> str:
+    return literal(glob.escape(str(data)))
+
+
+def with_relations(sql: str, data: str) -> str:
+    """The query, with all that it reads defined in front of it. `data` is SQL for their folder."""
     definitions = {"": _STATES.format(commits=_files(data, COMMITS))}
 
     def define(query: str) -> None:
@@ -58,24 +64,12 @@ def with_relations(sql: str, data: Path) -> str:
     return "WITH " + ",\n".join(definitions.values()) + f"\nSELECT * FROM ({sql})"
 
 
-def view_statements(relation: Table | View, data: Path) -> list[str]:
-    name = relation.name
-    return [
-        f"CREATE OR REPLACE VIEW {name} AS {with_relations(f'SELECT * FROM {name}', data)}",
-        f"COMMENT ON VIEW {name} IS {literal(relation.description)}",
-        *(
-            f'COMMENT ON COLUMN {name}."{column}" IS {literal(comment)}'
-            for column, comment in relation.comments.items()
-        ),
-    ]
-
-
-def _files(data: Path, folder: str) -> str:
-    pattern = literal(f"{glob.escape(str(data / folder))}/*.parquet")
+def _files(data: str, folder: str) -> str:
+    pattern = f"{data} || '/{folder}/*.parquet'"
     return f"read_parquet({pattern}, union_by_name = true, hive_partitioning = false)"
 
 
-def _table_sql(table: Table, data: Path) -> str:
+def _table_sql(table: Table, data: str) -> str:
     columns = ", ".join(f'"{column}"' for column in table.columns)
     rows = f"SELECT {columns} FROM {_files(data, table.name)}"
     if table.asset is None:

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from chessinterp.errors import ChessinterpError
-from chessinterp.store.database import DATABASE_FILE, relink, statements
+from chessinterp.store.database import DATABASE_FILE, folder_statement, relink, view_statements
 from chessinterp.store.files import create_file
 from chessinterp.store.lineage import Ledger, Result
 from chessinterp.store.schema import Table
 from chessinterp.store.tables.lineage import COMMITS
-from chessinterp.store.views import with_relations
+from chessinterp.store.views import folder_pattern, with_relations
 
 if TYPE_CHECKING:
     import polars as pl
@@ -71,23 +71,26 @@ class Warehouse:
     def query(self, sql: str, parameters: Parameters = ()) -> "pl.DataFrame":
         """One SELECT, which names each view straight after FROM or JOIN. It takes no lock."""
         with duckdb.connect() as connection:
-            return connection.sql(with_relations(sql, self.data), params=parameters).pl()
+            return connection.sql(self._whole(sql), params=parameters).pl()
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[dict[str, Any]]:
         with duckdb.connect() as connection:
-            cursor = connection.execute(with_relations(sql, self.data), parameters)
+            cursor = connection.execute(self._whole(sql), parameters)
             names = [column[0] for column in cursor.description]
             return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
+    def _whole(self, sql: str) -> str:
+        return with_relations(sql, folder_pattern(self.data))
+
     def session(self) -> duckdb.DuckDBPyConnection:
-        """For a person's own SQL. While someone holds the file for writing, it has only our views."""
+        """For a person's own SQL. It has only our views while someone is writing to the file."""
         if relink(self.folder):
             try:
                 return duckdb.connect(self.database, read_only=True)
             except (duckdb.IOException, duckdb.ConnectionException):
                 pass
         connection = duckdb.connect()
-        connection.execute(";\n".join(statements(self.folder)))
+        connection.execute(";\n".join([folder_statement(self.folder), *view_statements(False)]))
         return connection
 
     def ledger(self) -> Ledger:
