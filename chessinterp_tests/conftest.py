@@ -42,3 +42,11 @@ def finished_warehouse(tmp_path_factory):
 def warehouse(finished_warehouse, tmp_path):
     """A copy of it, to change at will."""
     return Warehouse.open(shutil.copytree(finished_warehouse.folder, tmp_path / "warehouse"))
+
+
+@pytest.fixture(scope="session")
+def stored_bench(finished_warehouse):
+    """A bench over its positions."""
+    from chessinterp.store.benches import open_bench, plan_bench
+
+    return open_bench(plan_bench(finished_warehouse, None))

@@ -2,6 +2,8 @@
 
 import os
 import random
+import socket
+import time
 from functools import cache
 from pathlib import Path
 
@@ -39,3 +41,18 @@ def random_positions(games=30, seed=0):
             board.push(generator.choice(special if special and generator.random() < 0.5 else moves))
             positions.append(board.copy(stack=False))
     return tuple(positions)
+
+
+def wait_until(condition, seconds=180):
+    """The limit is only there so that a broken test ends."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.05)
+    return value
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]

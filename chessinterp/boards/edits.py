@@ -6,23 +6,28 @@ import numpy as np
 from chessinterp.arrays import Array, Ints
 from chessinterp.boards.attacks import king_is_attacked
 from chessinterp.boards.batch import (
+    BISHOPS,
     BLACK,
     CASTLING,
     CASTLING_ROOKS,
     EN_PASSANT,
     KINGS,
+    KNIGHTS,
     NO_SQUARE,
     PAWNS,
+    QUEENS,
+    ROOKS,
     WHITE,
     Boards,
 )
-from chessinterp.boards.bits import BACK_RANKS, EMPTY, bit, nth_square, popcount
+from chessinterp.boards.bits import BACK_RANKS, EMPTY, Bitboard, bit, nth_square, popcount
 from chessinterp.boards.moves import piece_at
 from chessinterp.compiled import compiled
 
 REMOVE, MOVE, ADD, CHANGE = range(4)
 EDITS_PER_BOARD = 4
 _TRIES_PER_KIND = 8
+_LIGHT_SQUARES = np.uint64(chess.BB_LIGHT_SQUARES)
 _CASTLING_KINGS = (chess.E1, chess.E1, chess.E8, chess.E8)
 
 
@@ -31,7 +36,7 @@ def random_edits(
 ) -> tuple[Boards, Ints]:
     """One edit of each kind per board, and the row that each came from.
 
-    Results are valid, not in check, and hold a number of pieces within `piece_range`. Where a kind
+    Results are valid as python-chess has it, not in check, and hold a number of pieces within `piece_range`. Where a kind
     yields no such position, the next kind takes its turn.
     """
     origins = np.repeat(np.arange(len(boards)), EDITS_PER_BOARD)
@@ -91,11 +96,25 @@ def _apply(position: Array, kind: int, dice: Array) -> bool:
 
 
 @compiled
+def _pawns_needed(position: Array, own: Bitboard) -> int:
+    """A side's pawns, and those that it must have promoted to have its pieces."""
+    bishops = position[BISHOPS] & own
+    return (
+        popcount(position[PAWNS] & own)
+        + max(popcount(position[KNIGHTS] & own) - 2, 0)
+        + max(popcount(bishops & _LIGHT_SQUARES) - 1, 0)
+        + max(popcount(bishops & ~_LIGHT_SQUARES) - 1, 0)
+        + max(popcount(position[ROOKS] & own) - 2, 0)
+        + max(popcount(position[QUEENS] & own) - 1, 0)
+    )
+
+
+@compiled
 def _acceptable(position: Array, fewest: int, most: int) -> bool:
     if not fewest <= popcount(position[WHITE] | position[BLACK]) <= most:
         return False
     for side in range(WHITE, BLACK + 1):
-        if popcount(position[side]) > 16 or popcount(position[side] & position[PAWNS]) > 8:
+        if _pawns_needed(position, position[side]) > 8:
             return False
         if king_is_attacked(position, side == WHITE):
             return False

@@ -40,13 +40,14 @@ def show(
         _say_record(record)
     if probes := store.rows("SELECT * FROM probes WHERE unit = ? ORDER BY probe", [unit]):
         say("Baselines on the same samples")
-        names = [
-            f"{p['probe']}: {p['concept'] or cell(len(p['concepts'])) + ' concepts'}"
-            for p in probes
-        ]
-        scores = ([p["status"], *(p[measure] for measure in MEASURES)] for p in probes)
-        say_table(["", "status", *MEASURES], ([n, *s] for n, s in zip(names, scores, strict=True)))
+        rows = [[_name(probe), probe["status"], *map(probe.get, MEASURES)] for probe in probes]
+        say_table(["", "status", *MEASURES], rows)
     say(f"\nPage: {store.atlas / 'units' / unit}.html")
+
+
+def _name(probe: dict[str, Any]) -> str:
+    reads = probe["concept"] or f"{len(probe['concepts'])} concepts"
+    return f"{probe['probe']}: {reads}"
 
 
 def _say_record(record: dict[str, Any]) -> None:

@@ -2,8 +2,8 @@
 
 from chessinterp.cli.output import say, say_table, warehouse_flag
 from chessinterp.evaluation.verdicts import EDIT_RHO, FIDELITY
-from chessinterp.settings.model import Settings
 from chessinterp.report.behaviour import replacement
+from chessinterp.settings.model import Settings
 from chessinterp.store.warehouse import Warehouse
 
 _REJECTIONS_SHOWN = _FAILURES_SHOWN = 3
@@ -34,7 +34,9 @@ def say_corpus(warehouse: Warehouse) -> None:
     selfplay = f" ({n['selfplay']:,} of them engine self-play)" if n["selfplay"] else ""
     say(f"\n{n['games']:,} games{selfplay} and {n['puzzles']:,} puzzles.")
     say(
-        "Left out: {rejected:,} rejected, {duplicates:,} repeated, {filtered:,} filtered.".format(**n)
+        "Left out: {rejected:,} rejected, {duplicates:,} repeated, {filtered:,} filtered.".format(
+            **n
+        )
     )
     for row in warehouse.rows("SELECT * FROM rejected_games LIMIT ?", [_REJECTIONS_SHOWN]):
         say("  {source}, number {game_number}: {reason}".format(**row))

@@ -40,7 +40,7 @@ def probes_of(baselines: Baselines) -> dict[str, Probe]:
 def fit_units(bench: Bench, units: Sequence[Unit]) -> Iterator[tuple[Unit, Baselines]]:
     """On `train`. Units that are dead or have too few samples get none."""
     for group in by_population(units).values():
-        live = [u for u in group if not bench.is_dead(u) and bench.is_determined(u, "train")]
+        live = [unit for unit in group if bench.is_determined(unit, "train")]
         if live:
             train = bench.pool(live[0], "train").head(FITTING_SAMPLES)
             fitted = fit_baselines(train.samples, train.activations(live), train.game_ids)

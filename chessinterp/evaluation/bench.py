@@ -76,7 +76,9 @@ class Bench:
         return unit.name in self.dead
 
     def is_determined(self, unit: Unit, split: str) -> bool:
-        """Whether the split holds enough samples to judge the unit."""
+        """Whether the split holds enough samples to judge the unit. A dead one is never judged."""
+        if self.is_dead(unit):
+            return False
         pool = self.pool(unit, split)
         return len(pool) >= MIN_SAMPLES and np.count_nonzero(pool.activation(unit)) >= MIN_FIRING
 
@@ -109,13 +111,13 @@ class Bench:
             return _recent(self._sets, (unit, split), make, _SETS_KEPT)
 
     def layer_group(self, unit: Unit) -> list[Unit]:
-        """The unit's rivals for specificity, and the unit itself."""
-        return [
-            other
-            for other in self.net.units
-            if other.layer_group == unit.layer_group
-            and (other == unit or other.kind != "fc1" or not self.is_dead(other))
-        ]
+        """A live unit and its rivals for specificity."""
+
+        def make() -> list[Unit]:
+            group = [other for other in self.net.units if other.layer_group == unit.layer_group]
+            return [other for other in group if other.kind != "fc1" or not self.is_dead(other)]
+
+        return self._shared(unit, unit.layer_group, make)
 
     def group_ranks(self, unit: Unit, split: str) -> Floats:
         """[units of the layer group, random samples]: a product with them is a correlation."""
@@ -125,7 +127,7 @@ class Bench:
             random = self.random(unit, split)
             return np.stack([standard_ranks(random.activation(other)) for other in group])
 
-        return self._shared(unit, (tuple(group), split), make)
+        return self._shared(unit, (unit.layer_group, split), make)
 
     def _draw(self, unit: Unit, split: str, samples: int) -> Pool:
         pool = self.pool(unit, split)

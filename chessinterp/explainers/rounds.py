@@ -36,7 +36,7 @@ class Explainer(Protocol):
 def run_rounds(explainer: Explainer, unit: Unit, judge: Judge) -> list[Round]:
     """No round at all for a unit that is dead or has too few `train` samples."""
     rounds: list[Round] = []
-    if judge.bench.is_dead(unit) or not judge.bench.is_determined(unit, "train"):
+    if not judge.bench.is_determined(unit, "train"):
         return rounds
     for number in range(MAX_ROUNDS):
         try:
