@@ -5,11 +5,13 @@ python benchmarks/ingest.py GAMES.pgn.zst... [--max-positions N]
 
 import argparse
 import io
+import math
 import resource
 import tempfile
 import time
 from collections import Counter
 from pathlib import Path
+from statistics import median
 
 import chess.pgn
 
@@ -46,31 +48,38 @@ def replay(games: dict[str, int]) -> tuple[float, int]:
     return time.process_time() - start, plies
 
 
+def measure(games: list[str], max_positions: int, replayed_share: float) -> float:
+    """One round of both, printed. Returns how many times faster ingestion is, per ply."""
+    with tempfile.TemporaryDirectory() as folder:
+        seconds, warehouse = store(Path(folder), games=games, max_positions=max_positions)
+        taken = warehouse.query("SELECT source, plies FROM games")
+    counts, plies = Counter(taken["source"]), taken["plies"].sum()
+    baseline_seconds, baseline_plies = replay(
+        {source: math.ceil(count * replayed_share) for source, count in counts.items()}
+    )
+    ours, baseline = 1e6 * seconds / plies, 1e6 * baseline_seconds / baseline_plies
+    print(
+        f"chessinterp {ours:.2f} µs a ply ({plies:,} plies stored), "
+        f"python-chess {baseline:.1f} ({baseline_plies:,} replayed): {baseline / ours:.1f} times"
+    )
+    return baseline / ours
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games", nargs="+")
     parser.add_argument("--max-positions", type=int, default=1_000_000)
-    parser.add_argument(
-        "--replay-one-in", type=int, default=1, help="replay only this fraction of the games"
-    )
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--replayed-share", type=float, default=0.1, help="of the games taken")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        store(Path(folder, "warm-up"), games=options.games, max_games=WARM_UP_GAMES)
-        seconds, warehouse = store(
-            Path(folder, "timed"), games=options.games, max_positions=options.max_positions
-        )
-        peak_megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        taken = warehouse.query("SELECT source, plies FROM games")
-        positions = warehouse.query("SELECT count(*) FROM positions").item()
-    counts, plies = Counter(taken["source"]), taken["plies"].sum()
-    baseline_seconds, baseline_plies = replay(
-        {source: max(count // options.replay_one_in, 1) for source, count in counts.items()}
-    )
-    ours, baseline = 1e6 * seconds / plies, 1e6 * baseline_seconds / baseline_plies
-    print(f"{len(taken):,} games, {plies:,} plies, {positions:,} positions stored")
-    print(f"chessinterp   {ours:6.2f} µs a ply ({seconds:.1f} s, peak {peak_megabytes:.0f} MB)")
-    print(f"python-chess  {baseline:6.2f} µs a ply ({baseline_plies:,} plies, replay only)")
-    print(f"{baseline / ours:.1f} times faster (target: {TARGET})")
+        store(Path(folder), games=options.games, max_games=WARM_UP_GAMES)
+    ratios = [
+        measure(options.games, options.max_positions, options.replayed_share)
+        for _ in range(options.rounds)
+    ]
+    peak_megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(f"Median: {median(ratios):.1f} times (target {TARGET}); peak {peak_megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import chess
@@ -11,17 +11,18 @@ import numpy as np
 from chessinterp.boards.batch import Boards
 from chessinterp.boards.fen import FenError, parse_fen
 from chessinterp.corpus.records import ListedPosition, Rejection, hashed_id
-from chessinterp.corpus.text import LONG_LINE, Block, LocalFile, read_blocks, read_lines
+from chessinterp.corpus.text import LONG_LINE, Block, LocalFile, TextLine, read_blocks, read_lines
 from chessinterp.errors import ChessinterpError
 
 BATCH_ROWS = 20_000
-MAX_HEADING_LINES = 5
+MAX_HEADING_LINES = 10
 
 # Loose on purpose: what looks like a position but is not one gets python-chess's diagnosis.
 _FEN = re.compile(
     r"(?<![\w/])(?:\w{1,16}/){4,12}\w{1,16}"
     r"(?:\s+[wb](?!\w)(?:\s+[\w-]+(?:\s+(?:-|[a-z]\d)(?!\w)(?:\s+-?\d+(?![\d./-])){0,2})?)?)?"
 )
+_HEADER = re.compile(r'(?:^|[,;\t|])[ "]*(?:fen|epd|position)s?[ "]*(?:$|[,;\t|])', re.IGNORECASE)
 _COMMENT_MARKS = ("#", "//", "; ", "%")
 _SEPARATORS = " \t,;\"'|"
 
@@ -53,22 +54,29 @@ def listed_positions(blocks: Iterable[Block]) -> Iterator[tuple[float, ListedPos
 
 
 def _rows(blocks: Iterable[Block]) -> Iterator[tuple[float, tuple[str, chess.Board] | Rejection]]:
-    headings_left = MAX_HEADING_LINES
-    for number, share, line, _ in read_lines(blocks):
+    lines = read_lines(blocks)
+    first_lines = _after_header(list(islice(lines, MAX_HEADING_LINES)))
+    for number, share, line, _ in chain(first_lines, lines):
         if line is None:
             yield share, Rejection(number, LONG_LINE)
             continue
         if not line.strip(_SEPARATORS) or line.lstrip().startswith(_COMMENT_MARKS):
             continue
-        if headings_left and line.count("/") < 3:  # a title or column names, perhaps with a date
-            headings_left -= 1
-            continue
-        headings_left = 0
         try:
             fen = _find_fen(line)
             yield share, (fen, parse_fen(fen))
         except FenError as error:
             yield share, Rejection(number, str(error))
+
+
+def _after_header(first_lines: list[TextLine]) -> list[TextLine]:
+    """Without a row of column names, and any title above it. Other text is a bad row."""
+    for index, line in enumerate(first_lines):
+        if _FEN.search(line.text or ""):
+            break
+        if _HEADER.search(line.text or ""):
+            return first_lines[index + 1 :]
+    return first_lines
 
 
 def _find_fen(line: str) -> str:

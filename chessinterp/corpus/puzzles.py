@@ -41,6 +41,7 @@ _OFFICIAL_COLUMNS = [
 ]
 _USED_COLUMNS = ("puzzleid", "fen", "moves", "rating", "themes", "gameurl", "gameid")
 _DELIMITERS = ",;\t|"
+_THEME = re.compile(r"[^\s,'\"\[\]]+")  # data frame libraries write them as a list
 _PIECES = re.compile(r"(?:\w{1,8}/){7}\w{1,8} ")
 
 
@@ -159,5 +160,5 @@ def _puzzle(row: dict[str, str]) -> Puzzle:
         fen=fen,
         ply=min(2 * board.fullmove_number - (board.turn == chess.WHITE), MAX_COUNTER),
         rating=whole_number(row.get("rating")),
-        themes=tuple(re.findall(r"\w+", row.get("themes", ""))),
+        themes=tuple(_THEME.findall(row.get("themes", ""))),
     )

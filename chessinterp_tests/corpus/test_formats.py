@@ -189,7 +189,8 @@ def test_a_file_that_is_not_a_whole_table_of_puzzles_is_an_error(tmp_path, text,
 
 def test_lists_of_positions_echo_each_fen_in_order(tmp_path):
     epd = FENS[1].rsplit(" ", 2)[0]
-    text = f'fen,eval\n# a remark\n"{FENS[0]}",31\n{epd} bm Nxf7; id "2";\n7\t{FENS[2]}\n{FENS[0]}'
+    text = f'Title\nfen,eval\n# a remark\n"{FENS[0]}",31\n'
+    text += f'{epd} bm Nxf7; id "2";\n7\t{FENS[2]}\n{FENS[0]}'
     ((fens, boards),) = read_fen_file(save(tmp_path, text))
     assert fens == [FENS[0], epd, FENS[2], FENS[0]]
     assert to_fens(boards) == [FENS[0], f"{epd} 0 1", FENS[2], FENS[0]]
@@ -209,6 +210,11 @@ def test_a_bad_row_stops_a_trace_but_not_an_ingest(tmp_path, row):
     corpus = build(tmp_path, path)
     assert corpus.positions["fen"].to_list() == FENS[:2]
     assert corpus.rejected_games["game_number"].to_list() == [3]
+
+
+def test_a_bad_first_row_is_not_taken_for_a_header(tmp_path):
+    with pytest.raises(ChessinterpError, match="input, line 1: not a FEN"):
+        fens_of(save(tmp_path, f"not a fen\n{FENS[0]}\n"))
 
 
 @given(st.text("ab\r\n", max_size=30), st.integers(1, 5))
