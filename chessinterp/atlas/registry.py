@@ -50,6 +50,10 @@ def pages() -> list[Page]:
     return sorted(_declared("chessinterp.atlas.pages", "PAGES"), key=lambda page: page.order or 0)
 
 
+def downloads() -> list[str]:
+    return list(dict.fromkeys(view for page in pages() for view in page.downloads))
+
+
 @cache
 def calls() -> dict[str, Call]:
     return {call.name: call for call in _declared("chessinterp.atlas.workbench.calls", "CALLS")}

@@ -16,7 +16,7 @@ from chessinterp import __version__
 from chessinterp.atlas import formats
 
 PACKAGE = Path(__file__).parent
-_SOURCE_SUFFIXES = (".py", ".html", ".css", ".js")
+_SOURCE_SUFFIXES = (".py", ".html")
 _PIECES_CREDIT = "/* The pieces are Colin M. L. Burnett's (GFDL, BSD, GPL), from python-chess. */"
 
 
@@ -61,5 +61,7 @@ def _pieces_stylesheet() -> str:
     rules = [_PIECES_CREDIT]
     for symbol in chess.svg.PIECES:
         drawing = quote(chess.svg.piece(chess.Piece.from_symbol(symbol)))
-        rules.append(f'[data-piece="{symbol}"]{{background-image:url("data:image/svg+xml,{drawing}")}}')
+        rules.append(
+            f'[data-piece="{symbol}"]{{background-image:url("data:image/svg+xml,{drawing}")}}'
+        )
     return "\n".join(rules)

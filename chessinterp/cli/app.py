@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from chessinterp import __version__
-from chessinterp.cli import behaviour, flag, gc, run, score, selfplay, show, sql, tables, ui
+from chessinterp.cli import behaviour, flag, gc, run, score, selfplay, serve, show, sql, tables, ui
 
 app = typer.Typer(
     help="Read chess neural networks unit by unit. Start with `chessinterp run`.",
@@ -41,6 +41,7 @@ app.command()(show.show)
 app.command()(score.score)
 app.command()(flag.flag)
 app.command()(sql.sql)
+app.command()(serve.serve)
 app.command()(ui.ui)
 app.command()(tables.trace)
 app.command()(tables.predict)

@@ -15,9 +15,12 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from chessinterp.atlas.build import build_atlas
 from chessinterp.atlas.registry import calls
 from chessinterp.errors import ChessinterpError
 from chessinterp.settings.model import Settings
+from chessinterp.store.locks import in_use
+from chessinterp.store.nets import check_same_net
 from chessinterp.store.warehouse import Warehouse
 
 MAX_REQUEST_BYTES = 200_000
@@ -89,8 +92,11 @@ def create_app(settings: Settings, warehouse: Warehouse) -> Starlette:
     return Starlette(routes=routes, middleware=[Middleware(OwnPagesOnly)])
 
 
-def warm_up(settings: Settings, warehouse: Warehouse) -> None:
-    """Loads the net and the compiled code, so that the first visitor does not wait for them."""
+def prepare(settings: Settings, warehouse: Warehouse) -> None:
+    """Builds any outdated page, and loads what the first visitor would else wait for."""
+    check_same_net(warehouse, settings.net)
+    with in_use(warehouse):
+        build_atlas(warehouse)
     for call in calls().values():
         if call.warm_up is not None:
             with suppress(ChessinterpError):  # the page will show it

@@ -1,0 +1,20 @@
+"""Addresses of positions and games."""
+
+import re
+from urllib.parse import urlencode
+
+_LICHESS_ID = re.compile(r"[A-Za-z0-9]{8}")  # any other game's id is a longer hash
+
+
+def workbench_link(**state: str | int) -> str:
+    """From a unit's page."""
+    return f"../workbench.html#{urlencode(state, safe='/')}"
+
+
+def game_link(game_id: str, fen: str, white_below: bool, unit: str) -> str:
+    """To Lichess if it has the game; else the workbench reads it from the warehouse."""
+    _, turn, *_, move = fen.split()
+    ply = 2 * (int(move) - 1) + (turn == "b")
+    if _LICHESS_ID.fullmatch(game_id):
+        return f"https://lichess.org/{game_id}{'' if white_below else '/black'}#{ply}"
+    return workbench_link(game=game_id, ply=ply, unit=unit)
