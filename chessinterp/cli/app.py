@@ -5,7 +5,20 @@ from typing import Annotated
 import typer
 
 from chessinterp import __version__
-from chessinterp.cli import behaviour, flag, gc, run, score, selfplay, serve, show, sql, tables, ui
+from chessinterp.cli import (
+    behaviour,
+    flag,
+    gc,
+    gpt,
+    run,
+    score,
+    selfplay,
+    serve,
+    show,
+    sql,
+    tables,
+    ui,
+)
 
 app = typer.Typer(
     help="Read chess neural networks unit by unit. Start with `chessinterp run`.",
@@ -46,3 +59,4 @@ app.command()(ui.ui)
 app.command()(tables.trace)
 app.command()(tables.predict)
 app.command()(gc.gc)
+app.add_typer(gpt.app, name="gpt")

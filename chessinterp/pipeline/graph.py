@@ -15,6 +15,11 @@ _in_group = dg.AssetSelection.groups
 
 JOBS = [
     dg.define_asset_job(
+        "gpt",
+        _in_group("corpus", "gpt"),
+        description="From games to ChessGPT's evaluation, probes and interventions.",
+    ),
+    dg.define_asset_job(
         "prepare",
         _in_group("corpus", "net"),
         description="From games to activations, concepts and baselines.",

@@ -15,6 +15,7 @@ from chessinterp.errors import ChessinterpError
 from chessinterp.explainers.llm.options import LlmOptions
 from chessinterp.settings.behaviour import BehaviourSettings
 from chessinterp.settings.core import CoreSettings
+from chessinterp.settings.gpt import GptSettings
 
 SETTINGS_FILE = Path("chessinterp.toml")
 MAX_FILE_BYTES = 1 << 20
@@ -25,6 +26,7 @@ class Settings(
     CoreSettings,
     BehaviourSettings,
     LlmOptions,
+    GptSettings,
     BaseSettings,
 ):
     model_config = SettingsConfigDict(env_prefix=_PREFIX, env_ignore_empty=True, frozen=True)
