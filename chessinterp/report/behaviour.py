@@ -133,15 +133,15 @@ def _retests(warehouse: Warehouse, explainer: str, subset: str, title: str, wher
 def fidelity(warehouse: Warehouse, explainer: str) -> Section:
     return of_columns(
         "Fidelity and closeness of fit",
-        "Fidelity asks only whether a scorer finds the unit's extremes. ρ is its Spearman "
+        "Fidelity asks only whether a scorer finds the unit's extremes. Rho is its Spearman "
         "correlation, over units, with r² and with the advantage, which is r² less that of the "
         "Lasso probe.",
         {
             "": "kind",
             "units": "units",
             "median fidelity": "median_fidelity",
-            "ρ with r²": "spearman_r2",
-            "ρ with advantage": "spearman_advantage",
+            "rho with r²": "spearman_r2",
+            "rho with advantage": "spearman_advantage",
             "median advantage": "median_advantage",
             "above the probe": "above_lasso",
         },

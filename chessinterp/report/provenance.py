@@ -13,9 +13,15 @@ from chessinterp.store.lineage import SETTINGS, Ledger
 from chessinterp.store.warehouse import Warehouse
 
 _SOURCES_NAMED = 5
-_MAX_PARENT_STEPS = 1
-_NOTABLE_SHARE = 0.05  # of the games, played by one account
+_NOTABLE_SHARE = 0.05  # of a source's games
 
+_BULLET_SECONDS = 180  # Lichess's rule: the clock, plus 40 increments
+_TIME_CONTROL = r'"TimeControl": ?"(\d{1,6})\+(\d{1,4})"'
+
+_BULLET = """SELECT source, count(*) FILTER (seconds < $bullet) / count(*) AS share FROM (
+        SELECT source, try_cast(regexp_extract(tags, $tag, 1) AS INTEGER)
+            + 40 * try_cast(regexp_extract(tags, $tag, 2) AS INTEGER) AS seconds FROM games
+    ) GROUP BY source ORDER BY share DESC, source LIMIT $sources"""
 _PLAYERS = """SELECT source, max(played) / any_value(games) AS share FROM (
         SELECT source, count(*) AS played FROM (
             SELECT source, unnest([white, black]) AS player FROM games WHERE origin = 'game'
@@ -25,16 +31,14 @@ _PLAYERS = """SELECT source, max(played) / any_value(games) AS share FROM (
 
 
 def portable(source: str) -> str:
-    """A path that says nothing of this machine: from the working directory if it is near."""
+    """No path of this machine: one from the working directory if it is near, else the name."""
     if is_download(source):
         return source
-    try:
-        near = Path(os.path.relpath(source))
-    except ValueError:  # on another drive
-        return Path(source).name
-    climbs_to_root = Path.cwd().parents[:_MAX_PARENT_STEPS][-1:] == (Path(Path.cwd().anchor),)
-    is_far = near.parts.count("..") > (0 if climbs_to_root else _MAX_PARENT_STEPS)
-    return Path(source).name if is_far or Path.cwd() == Path.cwd().parent else near.as_posix()
+    path, here = Path(os.path.normpath(source)), Path.cwd()
+    for folder, way in ((here, ""), (here.parent, "../")):
+        if folder != folder.parent and path.is_relative_to(folder):  # all is below the root
+            return way + path.relative_to(folder).as_posix()
+    return path.name
 
 
 def data_and_limits(warehouse: Warehouse, explainer: str) -> str:
@@ -66,9 +70,15 @@ def data_and_limits(warehouse: Warehouse, explainer: str) -> str:
 
 
 def _skews(warehouse: Warehouse) -> list[str]:
+    timing = {"bullet": _BULLET_SECONDS, "tag": _TIME_CONTROL, "sources": _SOURCES_NAMED}
+    findings = {
+        "one account plays {:.0%} of the games": warehouse.rows(_PLAYERS, [_SOURCES_NAMED]),
+        "{:.0%} of the games are bullet": warehouse.rows(_BULLET, timing),
+    }
     return [
-        f"In {plain(Path(row['source']).name)} one account plays {row['share']:.0%} of the games."
-        for row in warehouse.rows(_PLAYERS, [_SOURCES_NAMED])
+        f"In {plain(Path(row['source']).name)}, {finding.format(row['share'])}."
+        for finding, rows in findings.items()
+        for row in rows
         if row["share"] >= _NOTABLE_SHARE
     ]
 

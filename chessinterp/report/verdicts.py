@@ -18,7 +18,8 @@ from chessinterp.store.warehouse import Warehouse
 BY_SIZE = {1: "formula-1", 2: "formula-2", 4: "formula-4", 8: DEFAULT_EXPLAINER}
 HEADLINE_TERMS = 2
 
-_COUNTS = """count(*) FILTER (status <> 'dead') AS live, count(*) FILTER (status = 'solved') AS solved,
+_COUNTS = """count(*) FILTER (status <> 'dead') AS live,
+    count(*) FILTER (status = 'solved') AS solved,
     count(*) FILTER (status = 'partial') AS partial,
     count(*) FILTER (status = 'solved' AND kind = 'factor') AS factors,
     count(*) FILTER (status = 'solved' AND kind = 'pair') AS pairs, median(r2) AS r2"""
@@ -63,8 +64,8 @@ def headline(warehouse: Warehouse, explainer: str) -> Section:
         "Headline",
         "All figures are from the confirmation split; brackets hold 95% intervals. Confirmed units "
         "are among the solved. A baseline has no sentence or audit, so it cannot be confirmed, and "
-        "the Lasso probe has no size budget. The last two columns are for the net with all 64 pairs "
-        "replaced. A dash is a figure that does not apply or has not been measured.",
+        "the Lasso probe has no size budget. The last two columns are for the net with all 64 "
+        "pairs replaced. A dash is a figure that does not apply or has not been measured.",
         ["", "live units", "solved", "pairs solved", "confirmed", "variance retained", "Elo"],
         rows if explainer in explainers else [],
         command("run", explainer),
@@ -119,7 +120,8 @@ def sentences(warehouse: Warehouse, explainer: str) -> Section:
     rows = warehouse.rows(
         f"""SELECT * FROM (
             SELECT coalesce(kind, 'all') AS kind, count(*) AS units, median(terms) AS terms,
-                median(r2) AS r2, median(sentence_r2) AS sentence, median(best_concept_r2) AS concept
+                median(r2) AS r2, median(sentence_r2) AS sentence,
+                median(best_concept_r2) AS concept
             FROM scores WHERE explainer = ? AND r2 IS NOT NULL GROUP BY ROLLUP (scores.kind)
         ) WHERE units > 0 ORDER BY {KIND_ORDER}""",
         [explainer],

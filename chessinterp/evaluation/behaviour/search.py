@@ -69,7 +69,7 @@ class _Tree:
         self.unread -= wanted
 
     def contenders(self) -> Bools:
-        """The moves that might yet match the best of their game's fully read ones, if it has any."""
+        """The moves that might yet match their game's best fully read one, if it has any."""
         exact = np.where(self.unread == 0, self.ceilings, -_UNKNOWN)
         alpha = np.maximum.reduceat(exact, self.moves.starts)[self.moves.parents]
         return (alpha > -_UNKNOWN) & (self.ceilings >= alpha)

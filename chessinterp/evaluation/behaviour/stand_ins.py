@@ -1,7 +1,6 @@
 """Calibrated scorers that supply all of a net's pairs."""
 
 from collections.abc import Mapping
-from functools import cache
 
 import numpy as np
 
@@ -9,11 +8,11 @@ from chessinterp.arrays import Floats
 from chessinterp.boards.batch import Boards
 from chessinterp.concepts.samples import Samples
 from chessinterp.evaluation.baselines import Probe
+from chessinterp.evaluation.behaviour.formula_bank import FormulaBank
 from chessinterp.evaluation.bench import Bench
 from chessinterp.evaluation.judge import outputs_of
 from chessinterp.evaluation.measures import Calibration
 from chessinterp.hypotheses.formula.model import Formula
-from chessinterp.hypotheses.formula.view import View
 from chessinterp.hypotheses.record import Hypothesis, ScorerError
 from chessinterp.hypotheses.scorers import source_scorer
 from chessinterp.nnue.trace import Trace
@@ -41,6 +40,7 @@ class StandIns:
             elif source:
                 self._programs[pair] = source
         self._concepts, self._weights = _weight_matrix(list(self._probes.values()))
+        self._bank = FormulaBank(list(self._formulas.values()))
         train = bench.calibration(self.pairs[0])
         self._means = [train.activation(pair).mean() for pair in self.pairs]
         self._calibrations = {
@@ -80,23 +80,13 @@ class StandIns:
             sums = self._weights @ samples.concepts(self._concepts).T
             outputs |= zip(self._probes, sums, strict=True)
         if self._formulas:
-            view = _RememberingView(samples)
-            for pair, formula in self._formulas.items():
-                outputs[pair] = formula.combine([part.evaluate(view) for part in formula.sums])
+            outputs |= zip(self._formulas, self._bank.evaluate(samples), strict=True)
         for pair, hypothesis in list(self._programs.items()):
             try:
                 outputs[pair] = outputs_of(source_scorer(hypothesis), samples)
             except ScorerError:
                 del self._programs[pair]
         return outputs
-
-
-class _RememberingView(View):
-    """Works out each condition once. Things recur too seldom to be worth their memory."""
-
-    def __init__(self, samples: Samples) -> None:
-        super().__init__(samples)
-        self.holds = cache(View(samples).holds)  # type: ignore[method-assign, assignment]
 
 
 def _weight_matrix(probes: list[Probe]) -> tuple[list[str], Floats]:
