@@ -10,7 +10,13 @@ from functools import cache
 from itertools import combinations_with_replacement, product
 
 from chessinterp.concepts.catalog import CODED
-from chessinterp.hypotheses.formula.phrases import KIND_WORDS, MATERIAL_WORDS, SQUARES_NOTE, names_squares, place_phrase
+from chessinterp.hypotheses.formula.phrases import (
+    KIND_WORDS,
+    MATERIAL_WORDS,
+    SQUARES_NOTE,
+    names_squares,
+    place_phrase,
+)
 from chessinterp.hypotheses.formula.things import CONDITIONS, Measure, Thing
 from chessinterp.hypotheses.geometry import (
     FIXED,
@@ -135,9 +141,9 @@ def _two_claims(match: re.Match[str]) -> str:
 
 
 def _read_item(item: str, direction: int) -> Claim | None:
-    words = _LEAD_IN.sub("", item, count=1)
-    if words in CONDITIONS:
+    if (words := item.removeprefix("when ")) in CONDITIONS:
         return Claim(words, None, direction, words)
+    words = _LEAD_IN.sub("", item, count=1)
     subject, condition = words, None
     if fewer := _FEWER.match(subject):
         subject, direction = subject[fewer.end() :].removeprefix("of "), -direction
@@ -157,7 +163,7 @@ def _read_thing(words: str) -> tuple[Thing | None, bool]:
     measure, kind = _KINDS[match["kind"]]
     side = "all" if match["side"] == "either side's" else match["side"]
     place = _places().get(_VERB.sub("", match["place"] or ""))
-    if words in _CONCEPTS and (place is None or match["adjective"] or place[0] == "rim"):
+    if words in _CONCEPTS and (place is None or match["adjective"]):
         return Thing("concept", _CONCEPTS[words]), True
     if match["adjective"]:
         forward = {"our": "height", "their": "depth"}.get(side)

@@ -115,7 +115,9 @@ def _leaning(associations: Floats, losses: Floats) -> int:
     removed = losses.sum() / (np.linalg.norm(losses) or 1)
     scores = np.append(associations, removed)
     votes = np.sign(scores) * (np.abs(scores) > CLEAR)
-    return int(np.sign(votes.sum())) if votes.min() * votes.max() >= 0 or votes[0] == votes[1] else 0
+    return (
+        int(np.sign(votes.sum())) if votes.min() * votes.max() >= 0 or votes[0] == votes[1] else 0
+    )
 
 
 def _associations(values: Floats, response: Floats) -> Floats:

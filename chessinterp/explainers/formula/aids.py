@@ -5,6 +5,7 @@ import numpy as np
 from chessinterp.arrays import Floats
 from chessinterp.concepts.samples import Samples
 from chessinterp.evaluation.pool import Pool
+from chessinterp.hypotheses.formula.model import PRODUCT_DIVISOR
 from chessinterp.nnue.net import Net
 from chessinterp.nnue.trace import (
     CLIP,
@@ -12,6 +13,7 @@ from chessinterp.nnue.trace import (
     SKIP_NUMERATOR,
     SQUARE_SHIFT,
     WEIGHT_SHIFT,
+    Forward,
     Trace,
 )
 from chessinterp.nnue.units import FC0_WIDTH, STACKS, Unit
@@ -19,15 +21,28 @@ from chessinterp.nnue.units import FC0_WIDTH, STACKS, Unit
 _STEP = 1 << WEIGHT_SHIFT
 
 
-def unclipped(net: Net, unit: Unit, trace: Trace, movers: Floats | None = None) -> Floats:
+def product(clipped: Floats) -> Floats:
+    """[sums, samples] to the unit that one or two clipped sums make."""
+    return clipped[0] if len(clipped) == 1 else clipped[0] * clipped[1] / PRODUCT_DIVISOR
+
+
+def inner_sums(forward: Forward, unit: Unit, samples: Samples, activation: Floats) -> Floats | None:
     """float32[sums, samples]: a pair's two factors, or an fc1 unit before its clip.
 
-    A pair's samples are laid out as in a pool, unless `movers` says which view each position takes.
+    None for other units, and where those sums do not give the activation, as for a planted unit.
     """
+    if unit.signed:
+        return None
+    trace = forward.trace(samples.boards)
     if unit.kind == "fc1":
-        return (trace.fc1_sums[None, :, unit.index] / _STEP).astype(np.float32)
-    views = np.stack([trace.values(factor).T for factor in net.factors(unit)]).astype(np.float32)
-    return views.reshape(2, -1) if movers is None else np.where(movers, views[:, 0], views[:, 1])
+        sums = trace.fc1_sums[None, :, unit.index] / _STEP
+    else:
+        views = np.stack([trace.values(factor).T for factor in forward.net.factors(unit)])
+        is_mover = samples.perspective == samples.boards.white_to_move
+        sums = np.where(is_mover, views[:, 0], views[:, 1])
+    sums = sums.astype(np.float32)
+    agrees = np.abs(product(np.clip(sums, 0, CLIP)) - activation).max() <= 1  # the net rounds down
+    return sums if agrees else None
 
 
 def fc0_slopes(net: Net, trace: Trace) -> Floats:
@@ -57,8 +72,12 @@ def sensitivity(net: Net, unit: Unit, pool: Pool, slopes: Floats) -> Floats:
         weights = (net.fc0_weights[:, :, column][pool.trace.stack] for column in columns)
         slope = np.concatenate([np.einsum("ij,ij->i", slopes, each) for each in weights])
     if unit.kind == "factor":
-        own, other = (pool.activation(net.units[j]) for j in (unit.index, (unit.index + half) % net.width))
-        error = own.std() / 2
-        slope = slope * np.clip(other, 0, CLIP) * (np.clip(own + error, 0, CLIP) - np.clip(own - error, 0, CLIP))
+        own, other = (
+            pool.activation(unit),
+            pool.activation(net.units[(unit.index + half) % net.width]),
+        )
+        error = own.std() / 2  # about what a formula will miss by
+        showing = np.clip(own + error, 0, CLIP) - np.clip(own - error, 0, CLIP)
+        slope = slope * np.clip(other, 0, CLIP) * showing
     squared = np.square(slope)
     return squared / squared.mean() if squared.any() else np.ones(len(pool), np.float32)

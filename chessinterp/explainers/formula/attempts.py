@@ -1,9 +1,6 @@
 """One unit's search from start to end: a first fit, then more that answer its weaknesses."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-
-import numpy as np
+from collections.abc import Collection
 
 from chessinterp.explainers.formula.appraisal import (
     EDITS,
@@ -14,125 +11,95 @@ from chessinterp.explainers.formula.appraisal import (
     Appraisal,
     appraise,
 )
+from chessinterp.explainers.formula.fitter import Fitter
 from chessinterp.explainers.formula.population import Population
-from chessinterp.explainers.formula.problem import Curve
-from chessinterp.explainers.formula.rounding import Rounding
-from chessinterp.explainers.formula.search import Fit, Search
 from chessinterp.explainers.formula.targets import Emphasis, draw_samples
-from chessinterp.explainers.formula.tuning import P
-from chessinterp.hypotheses.formula.model import PRODUCT_DIVISOR, Formula
-from chessinterp.nnue.trace import CLIP
+from chessinterp.hypotheses.formula.model import Formula
 from chessinterp.nnue.units import Unit
 
-_SAFE = 2.0  # a margin, in units of noise
+_SAMPLES = {"pair": 10_000, "factor": 4_000, "fc0": 4_000, "skip": 4_000, "fc1": 5_000}
+_SHARE_OF_POOL = 1 / 6  # neighbouring positions of a game say nearly the same
+_LEAST_SAMPLES = 2_000
+_EDIT_WEIGHT = 0.12
+_EFFECT_WEIGHT = {"pair": 0.8, "factor": 0.4, "fc0": 0.2}
+_MOST_EFFECT_WEIGHT = 0.95
+# What each answer to a weakness adds to the emphasis.
+_STEP = Emphasis(edits=0.4, effect=0.3, tails=0.15, contrast=0.3)
+_ANSWERS_ON_TRAIN = 2
+# Leads over a threshold, in units of noise.
+_SAFE = 2.0
+_OUT_OF_REACH = {FIDELITY: -8.0, EDITS: -8.0, R2: -2.5}
 
 
 class Attempts:
     def __init__(self, population: Population, unit: Unit, max_terms: int) -> None:
-        self.population, self.unit, self.max_terms = population, unit, max_terms
-        is_pair = unit.kind == "pair"
-        self.emphasis = Emphasis(P["ew"], P["effect"] if is_pair else P["feffect"])
-        sensitivity = population.sensitivity(unit)
-        size = P["prow" if is_pair else "rows"]
-        self.draw = draw_samples(unit, population.pool, sensitivity, self.emphasis.effect, size)
-        self.doubts: dict[str, float] = {}
-        self.misses: list[tuple[str, ...]] = []
-        self.proposed: list[Appraisal] = []
-        self.tried: list[Appraisal] = []
-        self.blurs = P["ptemps" if is_pair else "temps"]
-        self.fits = self._constants()
-        self.hard = False
+        self.unit, self._bench = unit, population.bench
+        self.misses: list[tuple[str, ...]] = []  # on `selection`, by round
+        self._emphasis = Emphasis(_EDIT_WEIGHT, _EFFECT_WEIGHT.get(unit.kind, 0.0))
+        self._doubts: dict[str, float] = {}
+        self._tried: list[Appraisal] = []
+        self._proposed: list[Appraisal] = []
+        pool = population.pool
+        size = min(_SAMPLES[unit.kind], max(int(_SHARE_OF_POOL * len(pool)), _LEAST_SAMPLES))
+        draw = draw_samples(unit, pool, population.sensitivity(unit), self._emphasis.effect, size)
+        self._fitter = Fitter(draw, population.screen, max_terms, self._emphasis)
 
-    def first(self) -> Formula:
-        blurs = self.blurs if not self.unit.signed else self.blurs[: P.get("lturns", 4)]
-        start = 0
-        if self.draw.inner is not None and P.get("linit", 1):
-            start = 1
-            for index, fit in enumerate(self.fits):
-                search = Search(self.draw.inner_problem(index, self.emphasis, blurs[0]), self.population.screen, self.population.conditions)
-                line = replace(fit, softness=None)
-                for turn in range(P.get("linit", 1)):
-                    line = search.improved(line, min(P.get("size0", 4) * (turn + 1), self.max_terms))
-                self.fits[index] = replace(line, softness=fit.softness)
-        for turn, blur in list(enumerate(blurs))[start:]:
-            if self.unit.kind == "pair" and turn == P.get("harden", 99):
-                self.fits = [fit.hardened(*P["hm"]) for fit in self.fits]
-                self.hard = True
-            self._turn(blur, min(4 * (turn + 1), self.max_terms), aided=turn < P["aided"])
+    def first(self) -> Formula | None:
+        """Round 0, which knows only `train`."""
         latest = self._appraise()
-        for _ in range(P["react"]):
-            weak = [name for name, lead in latest.margins.items() if lead < _SAFE and name != R2]
-            if not weak or min(latest.margins[name] for name in (FIDELITY, EDITS)) < -8:
-                break
-            if weak == [EFFECT] and (latest.margins[R2] < -1 or not self.unit.signed):
+        for _ in range(_ANSWERS_ON_TRAIN):
+            if not (weak := self._weaknesses(latest)):
                 break
             latest = self._answer(weak, latest)
         return self._propose()
 
-    def after(self, missed: Sequence[str]) -> Formula | None:
+    def after(self, missed: tuple[str, ...]) -> Formula | None:
         """The next formula, given the measures that the last one missed on `selection`."""
-        last = self.proposed[-1]
+        self.misses.append(missed)
+        last = self._proposed[-1]
+        if _is_hopeless(last):
+            return None
         for name in missed:
-            self.doubts[name] = max(self.doubts.get(name, 0), last.margins[name] + 1)
+            self._doubts[name] = max(self._doubts.get(name, 0), last.leads[name] + 1)
         self._answer(missed, last)
         return self._propose()
 
-    def _propose(self) -> Formula | None:
-        seen = [each.formula for each in self.proposed]
-        fresh = [each for each in self.tried if each.formula not in seen]
-        if not fresh:
-            return None
-        self.proposed.append(max(fresh, key=lambda each: each.merit(self.doubts)))
-        return self.proposed[-1].formula
+    def _weaknesses(self, appraisal: Appraisal) -> set[str]:
+        if _is_hopeless(appraisal):
+            return set()
+        weak = {name for name, lead in appraisal.leads.items() if lead < _SAFE}
+        if appraisal.leads[R2] < _OUT_OF_REACH[R2]:
+            weak -= {R2, EFFECT}
+        if self.unit.kind == "pair":  # its weights stay with the output, which it must stand in for
+            weak -= {R2, EFFECT}
+        return weak
 
-    def _answer(self, weak: Sequence[str], latest: Appraisal) -> Appraisal:
-        old = self.emphasis
-        self.emphasis = Emphasis(
-            old.edits + P["edstep"] * (EDITS in weak),
-            min(old.effect + P["efstep"] * (EFFECT in weak and self.unit.signed), 0.95),
-            old.tails + P["tail"] * (FIDELITY in weak),
-            old.contrast + P["rivals"] * (SPECIFICITY in weak),
-            latest.rivals,
-        )
-        self._turn(self.blurs[-1], self.max_terms, aided=False)
+    def _answer(self, weak: Collection[str], latest: Appraisal) -> Appraisal:
+        old = self._emphasis
+        edits = old.edits + _STEP.edits * (EDITS in weak)
+        effect = min(old.effect + _STEP.effect * (EFFECT in weak), _MOST_EFFECT_WEIGHT)
+        if R2 in weak:  # r² gains from whatever weight the others can spare
+            edits *= 1 if EDITS in weak else 1 / 4
+            effect *= 1 if EFFECT in weak else 1 / 4
+        tails = old.tails + _STEP.tails * (FIDELITY in weak)
+        contrast = old.contrast + _STEP.contrast * (SPECIFICITY in weak)
+        self._emphasis = Emphasis(edits, effect, tails, contrast, latest.rivals)
+        self._fitter.turn(self._emphasis)
         return self._appraise()
 
-    def _constants(self) -> list[Fit]:
-        draw = self.draw
-        natural = slice(len(draw.rows))
-        mean = float(np.average(draw.activation[natural], weights=draw.weights))
-        if self.unit.signed:
-            return [Fit.constant(mean, None)]
-        if draw.inner is None:
-            start = mean if self.unit.kind == "fc1" else float(np.sqrt(mean * PRODUCT_DIVISOR))
-            return [Fit.constant(start, CLIP / 8)] * (1 if self.unit.kind == "fc1" else 2)
-        return [
-            Fit.constant(float(np.average(total[natural], weights=draw.weights)), draw.softness(total, self.blurs[0]))
-            for total in draw.inner
-        ]
-
-    def _turn(self, blur: float, size: int, aided: bool) -> None:
-        """While `aided`, a pair's sum is fitted beside the net's own other factor."""
-        draw, fits = self.draw, self.fits
-        search = Search(draw.problem(self.emphasis, blur), self.population.screen, self.population.conditions)
-        for index in range(len(fits)):
-            if len(fits) == 2:
-                true_partner = aided and draw.inner is not None
-                other = draw.blurred(blur)[1 - index] if true_partner else fits[1 - index].output(draw.columns)
-                search = replace(search, partner=other / PRODUCT_DIVISOR)
-            if self.hard:
-                natural = slice(len(draw.rows))
-                outputs = (search.partner * fits[index].output(draw.columns))[natural]
-                search = replace(search, curve=Curve.fit(outputs, search.problem.target[natural], search.problem.weight[natural] ** 2))
-            fits[index] = search.improved(fits[index], size)
-
     def _appraise(self) -> Appraisal:
-        rounding = Rounding(self.draw, self.fits)
-        choices = {"pair": P["pwiden"], "fc1": P["fwiden"]}.get(self.unit.kind, [None])
-        if self.hard:
-            choices = P.get('hwiden', [(0, 0), (2, 0), (5, 2)])
-        new = [appraise(self.population.bench, self.unit, rounding.formula(each)) for each in choices]
-        self.tried += new
-        best = max(new, key=lambda each: each.merit(self.doubts))
-        P.setdefault("log", []).append((self.unit.kind, choices[new.index(best)]))
-        return best
+        new = appraise(self._bench, self.unit, self._fitter.formulas())
+        self._tried += new
+        return max(new, key=lambda each: each.merit(self._doubts))
+
+    def _propose(self) -> Formula | None:
+        seen = [each.formula for each in self._proposed]
+        fresh = [each for each in self._tried if each.formula not in seen]
+        if not fresh:
+            return None
+        self._proposed.append(max(fresh, key=lambda each: each.merit(self._doubts)))
+        return self._proposed[-1].formula
+
+
+def _is_hopeless(appraisal: Appraisal) -> bool:
+    return any(appraisal.leads[name] < _OUT_OF_REACH[name] for name in (FIDELITY, EDITS))

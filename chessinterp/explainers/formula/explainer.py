@@ -29,11 +29,14 @@ class FormulaExplainer:
             return None
         misses = [each.score.missed if each.score else () for each in earlier]
         attempts: Attempts | None = getattr(self._thread, "attempts", None)
-        if attempts is None or not misses or (attempts.unit, attempts.misses) != (unit, misses[:-1]):
+        if (
+            attempts is None
+            or not misses
+            or (attempts.unit, attempts.misses) != (unit, misses[:-1])
+        ):
             attempts = self._thread.attempts = Attempts(self._shared(unit), unit, self.max_terms)
             formula = attempts.first()
         for missed in misses[len(attempts.misses) :]:
-            attempts.misses.append(missed)
             formula = attempts.after(missed)
         return None if formula is None else formula.hypothesis()
 

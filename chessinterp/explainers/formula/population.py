@@ -8,11 +8,10 @@ from chessinterp.evaluation.pool import Pool
 from chessinterp.explainers.formula.aids import fc0_slopes, sensitivity
 from chessinterp.explainers.formula.columns import Columns
 from chessinterp.explainers.formula.screen import Screen
-from chessinterp.explainers.formula.vocabulary import ALWAYS, CONDITION_NAMES
+from chessinterp.explainers.formula.vocabulary import CONDITION_NAMES
 from chessinterp.nnue.units import ACCUMULATOR, Unit
 
 _SURVEYED = 3_000  # samples on which the candidates' spreads are measured
-_RAREST_CONDITION = 0.02
 
 # The conditions that the screen tries; a chosen term is then tried under all the others. The
 # accumulator's weights depend on our king's square alone, and a stack's on both kings'.
@@ -50,10 +49,6 @@ class Population:
         columns = Columns(pool.head(_SURVEYED).samples)
         names = _FOR_ACCUMULATOR if pool.population == ACCUMULATOR else _FOR_STACKS
         self.screen = Screen(columns, np.array([CONDITION_NAMES.index(name) for name in names]))
-        shares = columns.holds.mean(axis=1)
-        useful = np.minimum(shares, 1 - shares) > _RAREST_CONDITION
-        useful[ALWAYS] = True
-        self.conditions = np.flatnonzero(useful)
         self._slopes = fc0_slopes(bench.net, pool.trace)
 
     def sensitivity(self, unit: Unit) -> Floats:

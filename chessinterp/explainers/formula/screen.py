@@ -62,6 +62,10 @@ class Screen:
 
     def __init__(self, columns: Columns, conditions: Ints) -> None:
         self.conditions = np.resize(conditions, LANES)
+        shares = columns.holds.mean(axis=1)
+        is_useful = np.minimum(shares, 1 - shares) > _RARE
+        is_useful[ALWAYS] = True
+        self.useful = np.flatnonzero(is_useful)  # conditions that are worth trying on a term
         self._frames = [(king, relative) for king in KINGS for relative in (False, True)]
         holds = columns.holds[self.conditions].T / len(columns)
         self._scales = []  # for each frame, float32[groups, regions, conditions]
@@ -94,8 +98,6 @@ class Screen:
             found.append(np.stack([group, regions[best], self.conditions[lane]], axis=1))
             scores.append(score[np.arange(len(score)), best])
         chosen = _best(np.concatenate(found), np.concatenate(scores), size)
-        if not concepts:
-            return chosen
         score = np.abs(columns.concepts @ lanes) * self._concept_scale
         index = np.arange(len(score))
         named = np.stack([np.full_like(index, CONCEPT), index, self.conditions[score.argmax(1)]], 1)

@@ -1,25 +1,33 @@
 """The search for one sum: screen all candidates, try the best exactly, and fit again."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from chessinterp.arrays import Floats, Ints
 from chessinterp.explainers.formula import vocabulary
 from chessinterp.explainers.formula.columns import Columns
-from chessinterp.explainers.formula.problem import Curve, Problem, soft_clip
+from chessinterp.explainers.formula.links import Curve, soft_clip
+from chessinterp.explainers.formula.problem import Problem
 from chessinterp.explainers.formula.screen import Screen
-from chessinterp.explainers.formula.subset import choose_columns
-from chessinterp.explainers.formula.tuning import P
+from chessinterp.explainers.formula.subset import Subsets, least_squares
 from chessinterp.nnue.trace import CLIP
 
-_INTERCEPT = np.array([[*vocabulary.ONE, vocabulary.ALWAYS]])
-_NEWTON_STEPS = 4
-_STEP_SIZES = (1.0, 0.4, 0.1)
+# A term must explain this share of the variance, and more for each unit of its wordiness.
+TERM_COST = 0.003
+WORD_COST = 0.0012
+
+_SCREENED = 80
+_SCREENED_CONCEPTS = 12
 _CHANGES_PER_TURN = (12, 2)
-_SETTLED = 3e-4  # a smaller fall in the loss ends a fit
-_RIDGE = 1e-6
-SOFTNESS_RANGE = (2.0, 60.0)
+_NEWTON_STEPS = 3
+_STEP_SIZES = (1.0, 0.4, 0.1)
+_SETTLED = 5e-4  # a smaller fall in the loss ends a fit
+_SOFTNESS_RANGE = (2.0, 60.0)
+_INTERCEPT = np.array([[*vocabulary.ONE, vocabulary.ALWAYS]])
+
+# How far a hard clip's two corners lie beyond those of a soft one, in units of its softness.
+Margins = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -31,7 +39,7 @@ class Fit:
     softness: float | None  # of its clip; None if it has none
 
     @classmethod
-    def constant(cls, value: float, softness: float | None) -> "Fit":
+    def constant(cls, value: float, softness: float | None = None) -> "Fit":
         return cls(_INTERCEPT, np.array([value], np.float32), softness)
 
     def output(self, columns: Columns) -> Floats:
@@ -44,95 +52,103 @@ class Fit:
             return total, np.ones_like(total), np.zeros_like(total)
         return soft_clip(total, self.softness)
 
-    def hardened(self, below: float, above: float) -> "Fit":
-        """With a nearly hard clip, whose corners lie so many times the softness further out."""
+    def widened(self, margins: Margins, softness: float | None = None) -> "Fit":
+        """Rescaled, so that a sharper clip cuts only where the soft one had become flat."""
         assert self.softness is not None
+        below, above = (margin * self.softness for margin in margins)
         coefficients = self.coefficients.copy()
-        coefficients[0] += below * self.softness
-        coefficients *= CLIP / (CLIP + (below + above) * self.softness)
-        return Fit(self.candidates, coefficients, P.get("hard", 3.0))
+        coefficients[0] += below
+        return Fit(self.candidates, coefficients * (CLIP / (CLIP + below + above)), softness)
 
     def moved(self, step: Floats) -> "Fit":
         """The last entry of `step` is for the log of the softness."""
         softness = self.softness
         if softness is not None and step[-1]:
-            softness = float(np.clip(softness * np.exp(np.clip(step[-1], -1, 1)), *P["srange"]))
+            softness = float(np.clip(softness * np.exp(np.clip(step[-1], -1, 1)), *_SOFTNESS_RANGE))
         return Fit(self.candidates, self.coefficients + step[:-1], softness)
 
 
-def least_squares(design: Floats, target: Floats) -> Floats:
-    design = design.astype(np.float64)
-    gram = design @ design.T
-    gram += np.diag(_RIDGE * np.diag(gram) + _RIDGE**2)
-    return np.linalg.solve(gram, design @ target).astype(np.float32)
+@dataclass(frozen=True)
+class _Point:
+    """A fit, with the problem linearised around it."""
+
+    fit: Fit
+    errors: Floats
+    slope: Floats
+    widening: Floats
+
+    @property
+    def loss(self) -> float:
+        return float(self.errors @ self.errors)
+
+    @property
+    def price(self) -> float:
+        return self.loss + float(_costs(self.fit.candidates[1:]).sum())
+
+
+def _costs(candidates: Ints) -> Floats:
+    return TERM_COST + WORD_COST * vocabulary.wordiness(candidates)
 
 
 @dataclass(frozen=True)
 class Search:
     problem: Problem
     screen: Screen
-    conditions: Ints  # those that a term may take
     partner: Floats | float = 1.0  # what the clipped sum is multiplied by
     curve: Curve | None = None  # what that product then goes through
 
-    def costs(self, candidates: Ints) -> Floats:
-        return P["term"] + P["word"] * vocabulary.wordiness(candidates)
-
-    def refit(self, fit: Fit) -> tuple[Fit, float]:
-        """Gauss-Newton steps on the numbers. Returns the loss too, with the terms' costs."""
-        values = self.problem.columns.values(fit.candidates)
-        errors, slope, widening = self._linearised(fit, values)
-        loss = float(errors @ errors)
-        for _ in range(1 if fit.softness is None else _NEWTON_STEPS):
-            free = fit.softness is not None and len(values) > 1 and self.curve is None
-            design = self.problem.weighted(np.vstack([values * slope, widening * free]))
-            step = least_squares(design, errors)
-            if free and fit.moved(step).softness == fit.softness:  # at the end of its range
-                design[-1] = 0
-                step = least_squares(design, errors)
-            before = loss
-            for size in _STEP_SIZES:
-                tried = fit.moved(size * step)
-                errors, slope, widening = self._linearised(tried, values)
-                if errors @ errors < loss:
-                    fit, loss = tried, float(errors @ errors)
-                    break
-            if before - loss < _SETTLED:
-                break
-        return fit, loss + float(self.costs(fit.candidates[1:]).sum())
-
     def improved(self, fit: Fit, size: int) -> Fit:
         """One turn: the sum with up to `size` terms, never worse than before."""
-        problem = self.problem
-        fit, loss = self.refit(fit)
-        errors, slope, _ = self._linearised(fit, problem.columns.values(fit.candidates))
-        candidates = self._shortlist(fit, problem.pull(errors, slope))
-        design = problem.design(candidates, slope)
-        old = len(fit.candidates)
-        target = errors + fit.coefficients @ design[:old]
+        old = self._refit(fit)
+        candidates = self._shortlist(old)
+        design = self.problem.design(candidates, old.slope)
+        kept = list(range(len(fit.candidates)))
+        target = old.errors + old.fit.coefficients @ design[kept]
+        subsets = Subsets(design, target, _costs(candidates))
+        if len(kept) > 1:
+            subsets.narrow(kept, size)
         # The choice rests on a straight-line view of the clip; if that misleads, change less.
         for changes in _CHANGES_PER_TURN:
-            kept = list(range(1, old))
-            rows = [0, *choose_columns(design, target, self.costs(candidates), kept, size, changes)]
-            if sorted(rows) == list(range(old)):
+            rows = subsets.improved(kept, size, changes)
+            if sorted(rows) == kept:
                 break
-            new = Fit(candidates[rows], least_squares(design[rows], target), fit.softness)
-            new, new_loss = self.refit(new)
-            if new_loss < loss:
-                return new
-        return fit
+            coefficients = least_squares(design[rows], target)
+            new = self._refit(Fit(candidates[rows], coefficients, old.fit.softness))
+            if new.price < old.price:
+                return new.fit
+        return old.fit
 
-    def _linearised(self, fit: Fit, values: Floats) -> tuple[Floats, Floats, Floats]:
+    def _refit(self, fit: Fit) -> _Point:
+        """Gauss-Newton steps on the coefficients, and on the softness unless a curve does its job."""
+        values = self.problem.columns.values(fit.candidates)
+        point = self._at(fit, values)
+        for _ in range(1 if fit.softness is None else _NEWTON_STEPS):
+            before, step = point, self._step(point, values)
+            tries = (self._at(before.fit.moved(size * step), values) for size in _STEP_SIZES)
+            point = next((tried for tried in tries if tried.loss < before.loss), before)
+            if before.loss - point.loss < _SETTLED:
+                break
+        return point
+
+    def _step(self, point: _Point, values: Floats) -> Floats:
+        design = self.problem.weighted(np.vstack([values * point.slope, point.widening]))
+        if point.fit.softness is not None and len(values) > 1 and self.curve is None:
+            step = least_squares(design, point.errors)
+            if point.fit.moved(step).softness != point.fit.softness:  # else at its range's end
+                return step
+        return np.append(least_squares(design[:-1], point.errors), np.float32(0))
+
+    def _at(self, fit: Fit, values: Floats) -> _Point:
         output, slope, widening = (each * self.partner for each in fit.through_clip(values))
         if self.curve is not None:
             output, steepness = self.curve(output)
             slope = slope * steepness
-        return self.problem.errors(output), slope, widening
+        return _Point(fit, self.problem.errors(output), slope, widening)
 
-    def _shortlist(self, fit: Fit, pull: Floats) -> Ints:
-        """The sum's own candidates, then those that the screen favours and their neighbours."""
-        screened = P["screened"] * (2 if len(fit.candidates) == 1 else 1)
-        found = [self.screen.promising(self.problem.columns, pull, screened, P["concepts"])]
-        for term in fit.candidates[1:][: P["nb"]]:
-            found.append(vocabulary.tables().neighbours(term, self.conditions, P["wide"]))
-        return np.concatenate([fit.candidates, vocabulary.unique(np.concatenate(found))])
+    def _shortlist(self, point: _Point) -> Ints:
+        """The sum's own candidates, then those that the screen favours, and its terms' neighbours."""
+        own, pull = point.fit.candidates, self.problem.pull(point.errors, point.slope)
+        screened = _SCREENED * (1 if len(own) > 1 else 2)
+        found = [self.screen.promising(self.problem.columns, pull, screened, _SCREENED_CONCEPTS)]
+        found += [vocabulary.neighbours(term, self.screen.useful) for term in own[1:]]
+        return np.concatenate([own, vocabulary.unique(np.concatenate(found))])

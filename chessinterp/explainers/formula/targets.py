@@ -8,18 +8,17 @@ import numpy as np
 from chessinterp.arrays import Bools, Floats, Ints
 from chessinterp.boards.edits import random_edits
 from chessinterp.concepts.samples import Samples
-from chessinterp.evaluation.measures import standard_ranks
 from chessinterp.evaluation.pool import Pool, activation_on
 from chessinterp.evaluation.sets import HIGH, LOW, draw_tail
-from chessinterp.explainers.formula.aids import unclipped
+from chessinterp.explainers.formula.aids import inner_sums, product
 from chessinterp.explainers.formula.columns import Columns
-from chessinterp.explainers.formula.problem import Problem, soft_clip
-from chessinterp.explainers.formula.tuning import P
-from chessinterp.hypotheses.formula.model import PRODUCT_DIVISOR
-from chessinterp.nnue.trace import CLIP
+from chessinterp.explainers.formula.links import soft_clip
+from chessinterp.explainers.formula.problem import Problem
 from chessinterp.nnue.units import Unit
 
-_ROUNDING = 1.0  # the net rounds down where it clips and multiplies
+_EDITED_SAMPLES = 200
+_LEAST_SOFTNESS = 1.0
+_PIECES_PER_STACK = 4
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,12 @@ class Draw:
     inner: Floats | None  # [sums, samples]: the net's own sums, if they give the activation
     columns: Columns
 
+    def mean(self, values: Floats) -> float:
+        return float(np.average(values[: len(self.rows)], weights=self.weights))
+
+    def softness(self, total: Floats, blur: float) -> float:
+        return max(blur * _spread(total[: len(self.rows)], self.weights), _LEAST_SOFTNESS)
+
     def blurred(self, blur: float) -> Floats:
         """[sums, samples]: the inner sums under a clip whose softness is `blur` of their spread.
 
@@ -56,41 +61,37 @@ class Draw:
         assert self.inner is not None
         return np.stack([soft_clip(total, self.softness(total, blur))[0] for total in self.inner])
 
-    def softness(self, total: Floats, blur: float) -> float:
-        return max(blur * _spread(total[: len(self.rows)], self.weights), _ROUNDING)
-
     def problem(self, emphasis: Emphasis, blur: float) -> Problem:
-        activation = self.activation if self.inner is None else _product(self.blurred(blur))
+        is_blurred = blur and self.inner is not None
+        activation = product(self.blurred(blur)) if is_blurred else self.activation
         natural = activation[: len(self.rows)]
         changes = activation[len(self.rows) :] - natural[self.origins]
-        weights = self.weights * (1 - emphasis.effect + emphasis.effect * self.sensitivity)
-        weights /= weights.sum()
-        weights += emphasis.tails * self.extreme / self.extreme.sum()
-        if emphasis.contrast:
+        weights = self._weights(emphasis)
+        if emphasis.contrast and emphasis.rivals:
             natural = natural + emphasis.contrast * _spread(natural, weights) * self._lead(emphasis)
         weights /= weights.sum() * _spread(natural, weights) ** 2 or 1
-        edit_weights = np.ones(len(changes))
-        if P["rankedit"]:
-            edit_weights = 1 / (np.abs(changes) + P["rankedit"] * np.abs(changes).mean() + 1e-9)
-        edit_weights *= emphasis.edits / (edit_weights @ np.square(changes) or np.inf)
-        return Problem(
-            self.columns,
-            np.concatenate([natural, changes]).astype(np.float32),
-            np.sqrt(np.concatenate([weights, edit_weights])).astype(np.float32),
-            self.origins,
-        )
+        # The edit test compares ranks, so a few large changes must not drown the many small.
+        sizes = np.abs(changes)
+        edit_weights = 1 / (sizes + sizes.mean()) if sizes.any() else sizes
+        edit_weights *= emphasis.edits / (edit_weights @ np.square(changes) or 1)
+        return self._posed(np.append(natural, changes), np.append(weights, edit_weights))
 
     def inner_problem(self, index: int, emphasis: Emphasis, blur: float) -> Problem:
-        """One inner sum as it is, weighted by how much it matters through the clip."""
+        """One inner sum as it is, weighted by how much of it shows through the clip."""
         assert self.inner is not None
         total = self.inner[index]
         partner = self.blurred(blur)[1 - index] if len(self.inner) == 2 else 1
-        reach = soft_clip(total, self.softness(total, blur))[1] * partner
-        weights = np.zeros(len(total))
-        weights[: len(self.rows)] = self.weights * (1 - emphasis.effect + emphasis.effect * self.sensitivity)
-        weights *= reach ** P.get("reach", 1)
-        weights /= weights.sum() * _spread(total, weights) ** 2 or 1
-        return Problem(self.columns, total, np.sqrt(weights).astype(np.float32), self.origins)
+        weights = np.append(self._weights(emphasis), np.zeros(len(self.origins)))
+        weights *= soft_clip(total, self.softness(total, blur))[1] * partner + 1e-12
+        return self._posed(total, weights / (weights.sum() * _spread(total, weights) ** 2 or 1))
+
+    def _posed(self, target: Floats, weights: Floats) -> Problem:
+        weight = np.sqrt(weights).astype(np.float32)
+        return Problem(self.columns, target.astype(np.float32), weight, self.origins)
+
+    def _weights(self, emphasis: Emphasis) -> Floats:
+        weights = self.weights * (1 - emphasis.effect + emphasis.effect * self.sensitivity)
+        return weights / weights.sum() + emphasis.tails * self.extreme / self.extreme.sum()
 
     def _lead(self, emphasis: Emphasis) -> Floats:
         """Per row, in standard deviations: the unit's rank less its rivals' mean rank."""
@@ -105,12 +106,8 @@ class Draw:
 
 
 def _spread(values: Floats, weights: Floats) -> float:
-    centred = values - np.average(values, weights=weights)
-    return float(np.sqrt(np.average(np.square(centred), weights=weights)))
-
-
-def _product(clipped: Floats) -> Floats:
-    return clipped[0] if len(clipped) == 1 else clipped[0] * clipped[1] / PRODUCT_DIVISOR
+    weights = weights / weights.sum()
+    return float(np.sqrt(weights @ np.square(values - weights @ values)))
 
 
 def draw_samples(unit: Unit, pool: Pool, sensitivity: Floats, effect: float, size: int) -> Draw:
@@ -119,20 +116,17 @@ def draw_samples(unit: Unit, pool: Pool, sensitivity: Floats, effect: float, siz
     activation = pool.activation(unit)
     poles = (HIGH, LOW) if unit.signed else (HIGH,)
     tails = [draw_tail(activation, pole, unit.signed, generator) for pole in poles]
-    extremes = np.concatenate([tail[: P["edits"] // len(poles)] for tail in tails])
+    extremes = np.concatenate([tail[: _EDITED_SAMPLES // len(poles)] for tail in tails])
 
     spread = np.square(activation - activation.mean())
     chance = (1 - effect + effect * sensitivity) * np.sqrt(1 + spread / (spread.mean() or 1))
-    chance = np.minimum(chance * size / chance.sum(), 1)
+    chance = np.minimum(chance * (size / chance.sum()), 1)
     chance[extremes] = 1
     rows = np.flatnonzero(generator.random(len(chance)) < chance)
 
-    originals = pool.samples[extremes]
-    pieces = (2, 32) if unit.stack is None else (4 * unit.stack + 1, 4 * unit.stack + 4)
-    boards, origins = random_edits(originals.boards, generator, pieces)
-    edited = Samples(boards, originals.perspective[origins])
+    edited, origins = _edits(unit, pool, extremes, activation[extremes], generator)
     samples = Samples.concatenate([pool.samples[rows], edited])
-    values = np.concatenate([activation[rows], activation_on(pool.forward, unit, edited)])
+    values = np.append(activation[rows], activation_on(pool.forward, unit, edited))
     return Draw(
         unit,
         pool,
@@ -142,16 +136,20 @@ def draw_samples(unit: Unit, pool: Pool, sensitivity: Floats, effect: float, siz
         np.isin(rows, extremes),
         np.searchsorted(rows, extremes[origins]),
         values,
-        _inner_sums(unit, pool, samples, values),
+        inner_sums(pool.forward, unit, samples, values),
         Columns(samples),
     )
 
 
-def _inner_sums(unit: Unit, pool: Pool, samples: Samples, activation: Floats) -> Floats | None:
-    """None where they do not give the activation, as for a planted unit."""
-    if unit.signed:
-        return None
-    movers = samples.perspective == samples.boards.white_to_move
-    inner = unclipped(pool.forward.net, unit, pool.forward.trace(samples.boards), movers)
-    agrees = np.abs(_product(np.clip(inner, 0, CLIP)) - activation).max() <= _ROUNDING
-    return inner if agrees else None
+def _edits(
+    unit: Unit, pool: Pool, rows: Ints, activation: Floats, generator: np.random.Generator
+) -> tuple[Samples, Ints]:
+    """Edited samples, and the place in `rows` of each one's original."""
+    originals = pool.samples[rows]
+    if not np.array_equal(activation_on(pool.forward, unit, originals), activation):
+        return originals[:0], rows[:0]  # the pool's activation is not the net's
+    pieces = 2, 32
+    if unit.stack is not None:
+        pieces = _PIECES_PER_STACK * unit.stack + 1, _PIECES_PER_STACK * (unit.stack + 1)
+    boards, origins = random_edits(originals.boards, generator, pieces)
+    return Samples(boards, originals.perspective[origins]), origins

@@ -34,16 +34,20 @@ GROUPS: tuple[tuple[Measure, str], ...] = (
     *(("material", f"{side} {kind}") for side in KINGS for kind in ("pieces", "men")),
 )
 CONCEPT = len(GROUPS)
-_GROUP_WORDINESS = np.array([subject.startswith("all") + 0.3 * subject.endswith("men") for _, subject in GROUPS] + [0])
 GROUP_WEIGHTS = np.array([piece_weights(Thing(*group)) for group in GROUPS])  # [groups, 12]
 
 _SPANS = [range(start, stop) for start, stop in combinations(range(9), 2)]
 # Only files that a sentence has words for.
-_FILE_SPANS = [range(ord(first) - ord("a"), ord(last) - ord("a") + 1) for first, last in map(tuple, FILE_WORDS)]
-_BLOCKS = [rectangle_name(*sides) for sides in product(_FILE_SPANS, _SPANS) if sides != (range(8),) * 2]
+_FILE_SPANS = [
+    range(ord(first) - ord("a"), ord(last) - ord("a") + 1) for first, last in map(tuple, FILE_WORDS)
+]
+_BLOCKS = [
+    rectangle_name(*sides) for sides in product(_FILE_SPANS, _SPANS) if sides != (range(8),) * 2
+]
 REGIONS: tuple[tuple[str, str], ...] = tuple(
     (region, king) for king in KINGS for region in (*FIXED, *KING_RELATIVE, *_BLOCKS)
 )
+_REGIONS_PER_KING = len(REGIONS) // len(KINGS)
 _REGION_INDEX = {region: index for index, region in enumerate(REGIONS)}
 
 CONDITION_NAMES: tuple[str | None, ...] = (None, *CONDITIONS)
@@ -59,6 +63,10 @@ _PLAIN_RANKS += ("78", "68", "36", "45", "28", "38", "48", "17", "16", "15", "34
 _PLAIN_BLOCKS = {
     f"{files[0]}{ranks[0]}-{files[1]}{ranks[1]}" for files in _PLAIN_FILES for ranks in _PLAIN_RANKS
 }
+
+# Parts of `wordiness`.
+_EITHER_SIDE, _MIXED_KINDS, _A_CONCEPT = 1.5, 0.5, 1.5
+_A_PLAIN_PLACE, _AN_ODD_PLACE, _SAID_TWICE = 0.5, 1.5, 10.0
 
 
 def _is_plain(region: str) -> bool:
@@ -85,21 +93,8 @@ class Tables:
         self.anchor = np.array([KINGS.index(king) for _, king in REGIONS])
         self.plain = np.array([_is_plain(region) for region, _ in REGIONS])
         self.allowed = _allowed()  # bool[groups, regions]
-        self.named = np.flatnonzero([rectangle(region) is None for region, _ in REGIONS])
         self.repeated = np.array([_repeats_our_frame(*region) for region in REGIONS])
         self.allowed[:, self.repeated] = False
-
-    def neighbours(self, candidate: Ints, conditions: Ints, wide: bool) -> Ints:
-        """Candidates that differ from one in a single respect."""
-        group, region, condition = candidate.tolist()
-        found = [(group, region, other) for other in conditions.tolist()]
-        if group != CONCEPT:
-            regions = [*_nudged(region), *(self.named.tolist() if wide else ())]
-            regions = [r - len(REGIONS) // 2 if self.repeated[r] else r for r in regions]
-            things = [(group, other) for other in regions]
-            things += [(other, region) for other in _related_groups(group)]
-            found += [(*thing, condition) for thing in things if self.allowed[thing]]
-        return np.array(found)
 
 
 @cache
@@ -135,6 +130,20 @@ def _reaching_far_side(king: str) -> list[int]:
     ]
 
 
+def neighbours(candidate: Ints, conditions: Ints) -> Ints:
+    """Candidates that differ from one in a single respect."""
+    group, region, condition = candidate.tolist()
+    things = [ONE]
+    if group != CONCEPT:
+        known = tables()
+        regions = [r % _REGIONS_PER_KING if known.repeated[r] else r for r in _nudged(region)]
+        nearby = [(group, other) for other in regions]
+        nearby += [(other, region) for other in _related_groups(group)]
+        things += [thing for thing in nearby if known.allowed[thing]]
+    found = [(group, region, other) for other in conditions.tolist()]
+    return np.array(found + [(*thing, condition) for thing in things])
+
+
 @cache
 def _related_groups(group: int) -> tuple[int, ...]:
     """Groups that share a piece with this one, or are the same side's."""
@@ -168,12 +177,28 @@ def unique(candidates: Ints) -> Ints:
     return np.stack(np.unravel_index(keys, shape), axis=1)
 
 
+def _group_wordiness(subject: str) -> float:
+    side, kind = subject.split()
+    return _EITHER_SIDE * (side == "all") + _MIXED_KINDS * (len(KINDS[kind]) > 1)
+
+
+_GROUP_WORDINESS = np.array([*(_group_wordiness(subject) for _, subject in GROUPS), _A_CONCEPT])
+# Placing a king under a condition on its own place says one thing twice. [groups, conditions]
+_SAYS_TWICE = np.array(
+    [
+        [str(name).startswith(f"{subject} is") for name in CONDITION_NAMES]
+        for _, subject in (*GROUPS, ("concept", "concept"))
+    ]
+)
+
+
 def wordiness(candidates: Ints) -> Floats:
-    """How much harder than "their pawns" each candidate is to say, from 0 to about 3."""
+    """How much harder than "their pawns" each candidate is to take in. A condition counts 1."""
     group, region, condition = candidates.T
-    on_board = group != CONCEPT
-    placed: Array = on_board & (region != ONE[1])
-    return _GROUP_WORDINESS[group] + (condition != ALWAYS) * 1.0 + placed * 0.5 + ~on_board * 1.0 + (on_board & ~tables().plain[region]) * 1.0
+    placed: Array = (group != CONCEPT) & (region != ONE[1])
+    place = np.where(tables().plain[region], _A_PLAIN_PLACE, _AN_ODD_PLACE)
+    place = place + _SAID_TWICE * _SAYS_TWICE[group, condition]
+    return _GROUP_WORDINESS[group] + (condition != ALWAYS) + placed * place
 
 
 def spelled_out(candidate: Ints) -> tuple[Thing | None, str | None]:

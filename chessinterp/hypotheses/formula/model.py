@@ -51,7 +51,9 @@ class Formula:
 
     def evaluate(self, samples: Samples) -> Floats:
         """What `source()` returns for each sample, to the last bit."""
-        view = View(samples)
+        return self.evaluate_on(View(samples))
+
+    def evaluate_on(self, view: View) -> Floats:
         return self.combine([part.evaluate(view) for part in self.sums])
 
     def combine(self, totals: list[Floats]) -> Floats:

@@ -35,10 +35,10 @@ FILE_WORDS = {
     "de": "on the centre files",
     "eh": "on {king}'s side",
     "ad": "on the side opposite {king}",
-    "fh": "on {king}'s wing",
-    "ac": "on the wing opposite {king}",
-    "ae": "off {king}'s wing",
-    "dh": "off the wing opposite {king}",
+    "fh": "on {king}'s flank",
+    "ac": "on the flank opposite {king}",
+    "ae": "off {king}'s flank",
+    "dh": "off the flank opposite {king}",
     "gh": "on {king}'s two outer files",
     "ab": "on the two outer files opposite {king}",
     "af": "off {king}'s two outer files",
@@ -89,7 +89,7 @@ _PLACE_WORDS = {
     WHOLE_BOARD: "",
     "d4-e5": "in the centre",
     "c3-f6": "in the wider centre",
-    "rim": "on the rim",
+    "rim": "on the edge of the board",
     "rook files": "on the rook files",
     "height": "towards their back rank",
     "depth": "towards our back rank",
@@ -159,7 +159,9 @@ def _place_template(region: str) -> str:
     sides = rectangle(region)
     assert sides is not None
     first, last = _file_letters(sides[0])
-    files = FILE_WORDS.get(first + last, f"on files {first} to {last} with {{king}} on the kingside")
+    files = FILE_WORDS.get(
+        first + last, f"on files {first} to {last} with {{king}} on the kingside"
+    )
     return f"{_rank_phrase(sides[1][0] + 1, sides[1][-1] + 1)} {files}".strip()
 
 

@@ -35,6 +35,7 @@ class View:
 
     def __init__(self, samples: Samples) -> None:
         self.samples = samples
+        self._values: dict[Thing, Floats] = {}
         columns, white = samples.boards.bitboards.T, samples.perspective
         columns = np.where(white, columns, columns.byteswap())
         self.types = np.ascontiguousarray(columns[:PIECE_TYPES])  # uint64[6, n]
@@ -46,6 +47,12 @@ class View:
         return len(self.samples)
 
     def value(self, thing: Thing) -> Floats:
+        """Kept for the next caller, who must not change it."""
+        if thing not in self._values:
+            self._values[thing] = self._measure(thing)
+        return self._values[thing]
+
+    def _measure(self, thing: Thing) -> Floats:
         if thing.measure == "concept":
             return self.samples.concepts([thing.subject])[:, 0].astype(np.float64)
         side, _ = parse_pieces(thing.subject)
@@ -64,7 +71,9 @@ class View:
         """uint64[n], on the samples' own boards: the pieces that count towards a thing."""
         pieces = (self.sides[:, None] & self.types).reshape(2 * PIECE_TYPES, len(self))
         masks = mask_table(thing.region, thing.king).take(self.kings[SIDES.index(thing.king)], 1)
-        squares = np.bitwise_or.reduce(pieces[piece_weights(thing) > 0]) & np.bitwise_or.reduce(masks)
+        squares = np.bitwise_or.reduce(pieces[piece_weights(thing) > 0]) & np.bitwise_or.reduce(
+            masks
+        )
         return np.where(self.samples.perspective, squares, squares.byteswap())
 
     def holds(self, name: str) -> Bools:
