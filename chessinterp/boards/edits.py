@@ -36,8 +36,8 @@ def random_edits(
 ) -> tuple[Boards, Ints]:
     """One edit of each kind per board, and the row that each came from.
 
-    Results are valid as python-chess has it, not in check, and hold a number of pieces within `piece_range`. Where a kind
-    yields no such position, the next kind takes its turn.
+    Results are valid as python-chess has it, not in check, and hold a number of pieces within
+    `piece_range`. Where a kind yields no such position, the next kind takes its turn.
     """
     origins = np.repeat(np.arange(len(boards)), EDITS_PER_BOARD)
     edited = boards[origins]

@@ -68,8 +68,8 @@ def _say_record(record: dict[str, Any]) -> None:
         say_table(["on confirmation", "value", "95% interval", "needs", ""], _criteria(record))
         say(
             f"\n  Category: {cell(record['category'])}. r2 of the terms in the sentence: "
-            f"{cell(record['sentence_r2'])}. Within the size budget: {cell(record['within_budget'])}."
-            f"\n  Visits to confirmation: {record['confirmation_visits']}."
+            f"{cell(record['sentence_r2'])}.\n  Within the size budget: "
+            f"{cell(record['within_budget'])}. Visits to confirmation: {record['confirmation_visits']}."
         )
     say()
 
