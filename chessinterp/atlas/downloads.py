@@ -7,6 +7,7 @@ import polars as pl
 from chessinterp.store.warehouse import Warehouse
 
 FORMATS = ("csv", "parquet")
+_LEFT_OUT_OF_CSV = {"probes": ("concepts", "weights")}  # 5 MB, in cells too long to read
 _FORMULA_START = r"^([=+\-@\t\r])"
 
 
@@ -18,7 +19,8 @@ def encode_view(warehouse: Warehouse, view: str) -> dict[str, bytes]:
     frame = warehouse.query(f"SELECT * FROM {view} ORDER BY ALL")
     parquet = io.BytesIO()
     frame.write_parquet(parquet)
-    return dict(zip(download_files(view), (_as_csv(frame), parquet.getvalue()), strict=True))
+    text = _as_csv(frame.drop(_LEFT_OUT_OF_CSV.get(view, ())))
+    return dict(zip(download_files(view), (text, parquet.getvalue()), strict=True))
 
 
 def _as_csv(frame: pl.DataFrame) -> bytes:

@@ -1,14 +1,13 @@
 """Addresses of positions and games."""
 
 import re
-from urllib.parse import urlencode
 
 _LICHESS_ID = re.compile(r"[A-Za-z0-9]{8}")  # any other game's id is a longer hash
 
 
-def workbench_link(**state: str | int) -> str:
-    """From a unit's page."""
-    return f"../workbench.html#{urlencode(state, safe='/')}"
+def position_link(fen: str, unit: str) -> str:
+    """From a unit's page. Of a FEN's characters, only the space needs escaping."""
+    return f"../workbench.html#fen={fen.replace(' ', '+')}&unit={unit}"
 
 
 def game_link(game_id: str, fen: str, white_below: bool, unit: str) -> str:
@@ -17,4 +16,4 @@ def game_link(game_id: str, fen: str, white_below: bool, unit: str) -> str:
     ply = 2 * (int(move) - 1) + (turn == "b")
     if _LICHESS_ID.fullmatch(game_id):
         return f"https://lichess.org/{game_id}{'' if white_below else '/black'}#{ply}"
-    return workbench_link(game=game_id, ply=ply, unit=unit)
+    return f"../workbench.html#game={game_id}&ply={ply}&unit={unit}"

@@ -15,7 +15,8 @@ _BY_KIND = f"""SELECT * FROM (
         SELECT explainer AS name, kind, status, true AS is_explainer FROM atlas
         UNION ALL SELECT probe, kind, status, false FROM probes JOIN units USING (unit)
     ) WHERE status <> 'dead' ORDER BY {_KIND_ORDER}, NOT is_explainer, name"""
-_MATERIAL = """SELECT count(*) AS units, count(*) FILTER (fidelity >= ? AND edit_rho >= ?) AS passing
+_MATERIAL = """SELECT count(*) AS units,
+        count(*) FILTER (fidelity >= ? AND edit_rho >= ?) AS passing
     FROM probes JOIN units USING (unit) WHERE probe = 'material' AND stack IS NOT NULL"""
 _COMPARED = """SELECT explainer, other_explainer, count(*) AS units,
         count(*) FILTER (status = 'solved') AS solved, count(*) FILTER (confirmed) AS confirmed,

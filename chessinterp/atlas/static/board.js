@@ -131,13 +131,15 @@ class EditableBoard {
   }
 }
 
-for (const board of $$(".board")) {
-  const fen = board.textContent.trim();
-  if (!fen) continue;
+/** What a template has asked of a board, as `drawBoard` takes it. */
+function askedOf(board) {
   const pairs = (board.dataset.marks ?? "").split(" ").filter(Boolean).map((mark) => mark.split(":"));
-  board.dataset.fen = fen;
-  drawBoard(board, fen, {
-    marks: Object.fromEntries(pairs.map(([square, strength]) => [square, Number(strength)])),
-    flipped: "flipped" in board.dataset,
-  });
+  const marks = Object.fromEntries(pairs.map(([square, strength]) => [square, Number(strength)]));
+  return { marks, flipped: "flipped" in board.dataset };
+}
+
+for (const board of $$(".board")) {
+  if (!board.textContent.trim()) continue;
+  board.dataset.fen = board.textContent.trim();
+  drawBoard(board, board.dataset.fen, askedOf(board));
 }

@@ -5,11 +5,12 @@ It changes only with the positions or the net, so the atlas keeps it: redoing a 
 
 import gzip
 import json
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from chessinterp.arrays import Array, Floats
+from chessinterp.arrays import Array, Floats, Ints
 from chessinterp.atlas.site import PRIVATE, Site
 from chessinterp.atlas.units.examples import example_boards
 from chessinterp.atlas.units.wiring import stack_links
@@ -39,9 +40,8 @@ def write_evidence(site: Site, plan: BenchPlan, population: str) -> None:
     evidence: dict[str, Any] = {"units": {}, "links": []}
     if len(pool):
         surveyed = pool.head(SURVEYED_SAMPLES)
-        occupancy = _occupancy(surveyed.samples)
-        for unit in units:
-            evidence["units"][unit.name] = _of_unit(pool, unit) | _maps(surveyed, occupancy, unit)
+        for unit, maps in zip(units, _maps(surveyed, units), strict=True):
+            evidence["units"][unit.name] = _of_unit(pool, unit) | maps
         if units[0].stack is not None:
             evidence["links"] = stack_links(bench.net, units[0].stack, surveyed.trace)
     site.write(evidence_file(population), gzip.compress(json.dumps(evidence).encode(), 1, mtime=0))
@@ -72,19 +72,22 @@ def _occupancy(samples: Samples) -> Array:
     return (planes[:, WHITE:, None] & planes[:, None, :WHITE]).reshape(len(samples), 2, WHITE, 64)
 
 
-def _maps(pool: Pool, occupancy: Array, unit: Unit) -> dict[str, Any]:
+def _maps(pool: Pool, units: list[Unit]) -> Iterator[dict[str, list[int]]]:
     """A factor or pair has weights to show, averaged by where our king stands. A stack unit has
     none from the board, and shows which pieces come with its highest values."""
-    if unit.stack is None:
-        return {"kings": np.count_nonzero(occupancy[:, 0, KINGS], axis=0).tolist()}
-    activation = pool.activation(unit)
-    top = np.argsort(-activation, kind="stable")[: int(np.ceil(TOP_SHARE * len(pool)))]
-    top = top[activation[top] > activation.min()]
-    if not len(top):
-        return {}
-    excess = _frequencies(occupancy[top]) - _frequencies(occupancy)
-    return {"contrast": np.rint(100 * excess).astype(int).reshape(-1).tolist()}
+    occupancy = _occupancy(pool.samples)
+    counts = occupancy.sum(axis=0)
+    for unit in units:
+        if unit.stack is None:
+            yield {"kings": counts[0, KINGS].tolist()}
+        elif len(top := _top_samples(pool.activation(unit))):
+            excess = occupancy[top].sum(axis=0) / len(top) - counts / len(pool)
+            yield {"contrast": np.rint(100 * excess).astype(int).reshape(-1).tolist()}
+        else:
+            yield {}
 
 
-def _frequencies(occupancy: Array) -> Floats:
-    return occupancy.view(np.uint8).sum(axis=0, dtype=np.uint16) / len(occupancy)
+def _top_samples(activation: Floats) -> Ints:
+    size = int(np.ceil(TOP_SHARE * len(activation)))
+    top = np.argpartition(-activation, size - 1)[:size]
+    return top[activation[top] > activation.min()]

@@ -92,7 +92,7 @@ def _engine_use(board: chess.Board, boards: Boards, trace: Trace) -> dict[str, A
 
 
 def _pieces(kernel: Kernel, boards: Boards, unit: Unit | None, sign: int) -> dict[str, int]:
-    """By square, what a piece adds to the mover's value of the unit, or to the positional output."""
+    """By square, what a piece adds to the unit for the mover, or to the positional output."""
     removals = Removals.of(kernel, boards, unit.stack if unit else None)
     mover = np.zeros(1, np.intp)
     (effects,) = removals.of_unit(unit, mover) if unit else sign * removals.of_positional()
