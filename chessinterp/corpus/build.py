@@ -174,12 +174,12 @@ def _describe(entries: list[_Entry]) -> CorpusChunk:
 def _game_row(source: str, game: Game) -> tuple[Any, ...]:
     identity = game.game_id, source, game.game_number, split_of(game.game_id), game.origin
     tags = *game.players, *game.ratings, game.tags.get("Result"), to_json(game.tags).decode()
-    return *identity, *tags, game.start_fen, len(game.codes), " ".join(game.moves)
+    return *identity, *tags, game.start_fen, len(game.codes), game.uci
 
 
 def _puzzle_row(source: str, puzzle: Puzzle) -> tuple[Any, ...]:
     identity = puzzle.puzzle_id, puzzle.game_id, source, split_of(puzzle.game_id)
-    line = puzzle.fen, puzzle.ply, puzzle.start_fen, " ".join(puzzle.moves)
+    line = puzzle.fen, puzzle.ply, puzzle.start_fen, puzzle.uci
     return *identity, *line, puzzle.rating, " ".join(puzzle.themes)
 
 

@@ -11,7 +11,7 @@ import chess
 import numpy as np
 
 from chessinterp.arrays import Array
-from chessinterp.boards.attacks import attackers, king_is_attacked
+from chessinterp.boards.attacks import PAWN_ATTACKS, king_is_attacked, piece_attacks
 from chessinterp.boards.batch import BLACK, EN_PASSANT, KINGS, PAWNS, TURN, WHITE, Boards
 from chessinterp.boards.bits import (
     BACK_RANKS,
@@ -122,9 +122,11 @@ def _origins(position: Array, state: Array, piece: int, target: int, takes: bool
     taken = (occupied & bit(target)) != EMPTY
     if own & bit(target):
         return EMPTY
-    if piece != PAWNS or takes:
-        possible = piece != PAWNS or taken or target == state[EN_PASSANT]
-        return attackers(position, target, white, occupied) & position[piece] if possible else EMPTY
+    if piece != PAWNS:
+        return piece_attacks(piece, target, occupied) & own & position[piece]
+    if takes:
+        captors = PAWN_ATTACKS[0 if white else 1, target] & own & position[PAWNS]
+        return captors if taken or target == state[EN_PASSANT] else EMPTY
     step = 8 if white else -8
     origin = bit((target - step) & 63)
     if not occupied & origin and target >> 3 == (3 if white else 4):

@@ -46,7 +46,12 @@ class Line:
     @property
     def moves(self) -> list[str]:
         """The moves in UCI notation."""
-        return _uci_by_code()[self.codes].tolist()
+        return self.uci.split()
+
+    @property
+    def uci(self) -> str:
+        """The same, separated by spaces."""
+        return _uci_by_code().take(self.codes).tobytes().translate(None, b"\0")[:-1].decode()
 
 
 @dataclass(slots=True)
@@ -120,4 +125,5 @@ def whole_number(text: str | None) -> int | None:
 
 @cache
 def _uci_by_code() -> Array:
-    return np.array([decode_move(code).uci() for code in range(_MOVE_CODES)], object)
+    """Each move's text and a space, padded with NULs."""
+    return np.array([f"{decode_move(code).uci()} " for code in range(_MOVE_CODES)], "S8")

@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 
 from chessinterp.boards.frames import boards_from_frame
+from chessinterp.cli import selfplay as command
+from chessinterp.concepts.engine import find_engine
 from chessinterp.corpus import selfplay
 from chessinterp.corpus.games import read_games
 from chessinterp.corpus.request import BUNDLED_GAMES
@@ -15,8 +17,6 @@ from chessinterp_tests.support import require
 
 @pytest.fixture
 def engine():
-    from chessinterp.concepts.engine import find_engine
-
     found = find_engine(None)
     require(found, "needs Stockfish 15.1")
     return found.path
@@ -53,6 +53,15 @@ def test_another_seed_gives_other_games_whose_openings_are_not_natural(tmp_path,
     assert positions.filter(provenance="natural")["ply"].min() == game.random_plies + 1
 
 
+def test_the_command_replaces_a_file_only_when_forced(tmp_path, engine):
+    output = Path(save(tmp_path, "my games"))
+    with pytest.raises(ChessinterpError, match="--force"):
+        command.selfplay(output, count=1, engine=str(engine))
+    assert output.read_text() == "my games"
+    command.selfplay(output, count=1, force=True, engine=str(engine))
+    assert games_of(output) == games_of(BUNDLED_GAMES, 1)
+
+
 @pytest.mark.parametrize("script", ["exit 1", "exec sleep 60"])
 def test_an_engine_that_dies_or_hangs_is_a_plain_error(tmp_path, monkeypatch, script):
     monkeypatch.setattr(selfplay, "GAME_SECONDS", 0.2)
@@ -67,6 +76,7 @@ def test_the_bundled_games_are_enough_to_judge_every_stack(tmp_path):
     assert BUNDLED_GAMES.stat().st_size <= 3_000_000
     corpus = build(tmp_path, BUNDLED_GAMES)
     assert corpus.rejected_games.is_empty()
+    assert corpus.games["game_number"].max() == command.BUNDLED_COUNT
     assert corpus.games["tags"].str.contains("self-play").all()
     usable = corpus.positions.filter(provenance="natural", in_check=False)
     stacks = (boards_from_frame(usable).piece_counts - 1) // 4
