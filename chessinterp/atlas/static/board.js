@@ -35,6 +35,7 @@ function drawBoard(board, fen, { marks = {}, labels = {}, flipped = false } = {}
     cell.dataset.piece = pieces[square] ?? "";
     if (labels[square] == null) delete cell.dataset.label;
     else cell.dataset.label = labels[square];
+    cell.dataset.edge = (i >= 56 ? square[0] : "") + (i % 8 ? "" : square[1]);
     cell.style.backgroundColor = marks[square] ? tint(marks[square]) : "";
     cell.title = pieces[square] ? `${square}, ${pieceName(pieces[square])}` : square;
   });

@@ -54,7 +54,7 @@ function describe({ target }) {
   const entry = mapped.get(target.dataset.unit);
   if (!entry) return;
   const [name, verdict] = [...entry.row.cells].map((cell) => [...cell.cloneNode(true).childNodes]);
-  $("#pointed").replaceChildren(...name, " ", ...verdict, " ", element("q", {}, entry.sentence));
+  $("#pointed").replaceChildren(...name, " ", ...verdict, " ", element("q", {}, ...sentenceParts(entry.sentence)));
 }
 
 /** What a row is sorted by; NaN or "" where it has nothing, which always goes last. */

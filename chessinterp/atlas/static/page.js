@@ -56,6 +56,16 @@ function roveWithArrows(container, selector) {
   });
 }
 
+/** A sentence, with a closing remark in square brackets set small. */
+function sentenceParts(sentence) {
+  const [, main, aside] = sentence.match(/^(.*?)(\[[^[\]]*\]\.?)?$/s);
+  return aside ? [main, element("span", { class: "aside" }, aside)] : [main];
+}
+
+for (const said of $$(".sentence, .connections p, #units td:nth-child(3)")) {
+  said.replaceChildren(...sentenceParts(said.textContent));
+}
+
 for (const code of $$("pre.python")) {
   const tokens = /(#.*|"[^"\n]*"|'[^'\n]*'|\b\d[\d.]*|\b(?:def|return|if|else|elif|for|in|and|or|not|import)\b)/;
   const kindOf = (text) =>

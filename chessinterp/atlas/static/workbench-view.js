@@ -1,6 +1,8 @@
 // The workbench: showing an answer of the server.
 "use strict";
 
+const [FAINTEST_MARK, STRONGEST_MARK] = [0.1, 0.85];
+
 const signed = (value) => formatNumber(value, 0, true);
 const badge = (verdict) => element("span", { class: "badge", "data-verdict": verdict }, verdict);
 
@@ -36,7 +38,7 @@ function unitItem(unit, state, largest) {
     "li",
     { "data-unit": unit.unit },
     element("div", { class: "effect" }, signed(unit.effect), element("div", {}, bar)),
-    element("div", {}, element("div", { class: "heading" }, ...heading), element("p", {}, unit.sentence)),
+    element("div", {}, element("div", { class: "heading" }, ...heading), element("p", {}, ...sentenceParts(unit.sentence))),
     element("div", { class: "actions" }, toggle("mark", "Mark", state.unit === unit.unit), toggle("zero", "Zero", state.zeroed.includes(unit.unit))),
   );
 }
@@ -60,15 +62,16 @@ function showUnits({ units, chosen }, state, count) {
 
 /** The marks and labels of the board, and the line that says what they mean. */
 function pieceMarks({ pieces, chosen }) {
-  const largest = Math.max(1, ...Object.values(pieces).map(Math.abs));
-  const each = (value) => Object.fromEntries(Object.entries(pieces).map(([square, effect]) => [square, value(effect)]));
   const swatch = (tone, text) => element("span", { class: `swatch ${tone}` }, text);
-  const what = chosen ? `${chosen.unit} for the side to move` : "the positional output for White";
+  $("#marked").hidden = !chosen;
   $("#marked").replaceChildren(
     "A marked piece ", swatch("up", "raises"), " or ", swatch("down", "lowers"),
-    ` ${what}, by what changes when it is taken off the untouched net's board.`,
+    ` ${chosen?.unit} for the side to move, by what changes when it is taken off (with no unit at zero).`,
   );
-  return { marks: each((effect) => (0.85 * effect) / largest), labels: each((effect) => (effect ? signed(effect) : null)) };
+  const largest = Math.max(1, ...Object.values(pieces).map(Math.abs));
+  const marked = Object.entries(pieces).filter(([, effect]) => Math.abs(effect) >= FAINTEST_MARK * largest);
+  const each = (value) => Object.fromEntries(marked.map(([square, effect]) => [square, value(effect)]));
+  return { marks: each((effect) => (STRONGEST_MARK * effect) / largest), labels: each(signed) };
 }
 
 function showExplainers({ explainers }, state) {

@@ -48,7 +48,7 @@ def write_evidence(site: Site, plan: BenchPlan, population: str) -> None:
 
 
 def _of_unit(pool: Pool, unit: Unit) -> dict[str, Any]:
-    activation = pool.activation(unit)
+    activation, fc2 = pool.activation(unit), pool.forward.net.fc2_weights
     # Activations are whole numbers: bins of unequal content would comb the histogram.
     lowest = int(activation.min())
     width = int(np.ptp(activation)) // MOST_BINS + 1
@@ -58,6 +58,7 @@ def _of_unit(pool: Pool, unit: Unit) -> dict[str, Any]:
         "counts": counts.tolist(),
         "edges": (lowest - 0.5 + width * np.arange(len(counts) + 1)).tolist(),
         "boards": example_boards(pool, unit, activation),
+        "output_weight": int(fc2[unit.stack, unit.index]) if unit.kind == "fc1" else None,
     }
 
 

@@ -7,7 +7,7 @@ import chess
 import numpy as np
 
 from chessinterp.arrays import Floats, Ints
-from chessinterp.atlas.attribution import Removals
+from chessinterp.atlas.attribution import piece_effects
 from chessinterp.boards.fen import to_fens
 from chessinterp.evaluation.pool import Pool
 from chessinterp.nnue.units import Unit
@@ -24,8 +24,7 @@ def example_boards(pool: Pool, unit: Unit, activation: Floats) -> dict[str, list
     chosen = _choose(pool, unit, activation)
     rows = np.array([row for group in chosen.values() for row, _ in group])
     samples = pool.samples[rows]
-    sides = rows // len(pool.positions)
-    effects = Removals.of(pool.forward, samples.boards).of_unit(unit, sides)
+    effects = piece_effects(pool.forward, unit, samples)
     games = pool.positions["game_id"].gather(rows % len(pool.positions))
     boards = (
         {"fen": fen, "white": white, "activation": int(value), "game_id": game, "marks": marks}

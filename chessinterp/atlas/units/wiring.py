@@ -1,7 +1,7 @@
 """The strongest connections between units."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +17,7 @@ LINKS_SHOWN = 5
 class Link(NamedTuple):
     source: str
     target: str
-    route: str = ""  # each source reaches a dense layer twice
-    weight: int | None = None
+    weights: Mapping[str, int] = {}  # by route: a source reaches a dense layer twice
     share: float | None = None  # of the target's summed |weight| × standard deviation of input
 
 
@@ -35,34 +34,26 @@ def stack_links(net: Net, stack: int, trace: Trace) -> list[Link]:
         for kind in ("fc0", "skip", "fc1")
     )
     used = 2 * len(fc0)
+    first = net.fc0_weights[stack], trace.pairs.reshape(len(trace), -1)
+    second = net.fc1_weights[stack, :, :used], trace.fc1_inputs[:, :used]
     return [
-        *_layer(
-            [(unit, route) for route in ("our view", "their view") for unit in pairs],
-            fc0 + skip,
-            net.fc0_weights[stack],
-            trace.pairs.reshape(len(trace), -1),
-        ),
-        *_layer(
-            [(unit, route) for route in ("squared", "clipped") for unit in fc0],
-            fc1,
-            net.fc1_weights[stack, :, :used],
-            trace.fc1_inputs[:, :used],
-        ),
+        *_layer(pairs, ("our view", "their view"), fc0 + skip, *first),
+        *_layer(fc0, ("squared", "clipped"), fc1, *second),
     ]
 
 
 def _layer(
-    sources: list[tuple[Unit, str]], targets: list[Unit], weights: Array, inputs: Array
+    sources: list[Unit], routes: Sequence[str], targets: list[Unit], weights: Array, inputs: Array
 ) -> list[Link]:
-    influence = np.abs(weights * inputs.std(axis=0))  # [targets, sources]
+    shape = len(targets), len(routes), len(sources)
+    influence = np.abs(weights * inputs.std(axis=0)).reshape(shape).sum(axis=1)
     shares = influence / np.maximum(influence.sum(axis=1, keepdims=True), np.finfo(float).tiny)
     by_target, by_source = ((-shares).argsort(axis).argsort(axis) < LINKS_SHOWN for axis in (1, 0))
     return [
         Link(
-            sources[j][0].name,
+            sources[j].name,
             targets[i].name,
-            sources[j][1],
-            int(weights[i, j]),
+            dict(zip(routes, weights.reshape(shape)[i, :, j].tolist(), strict=True)),
             round(float(shares[i, j]), 4),
         )
         for i, j in np.argwhere((by_target | by_source) & (shares > 0))

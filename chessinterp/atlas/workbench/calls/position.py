@@ -6,19 +6,22 @@ import chess
 import numpy as np
 from pydantic import BaseModel, Field
 
-from chessinterp.atlas.attribution import Removals
+from chessinterp.atlas.attribution import piece_effects
 from chessinterp.atlas.records import Record
 from chessinterp.atlas.registry import Call
 from chessinterp.atlas.workbench.effects import unit_effects
 from chessinterp.atlas.workbench.state import current_state
 from chessinterp.boards.batch import Boards
 from chessinterp.boards.fen import parse_fen
+from chessinterp.concepts.samples import Samples
 from chessinterp.nnue import regime
 from chessinterp.nnue.kernel import Kernel
 from chessinterp.nnue.trace import Trace
 from chessinterp.nnue.units import SMALL_NET_UNITS, Unit
 from chessinterp.settings.model import Settings
 from chessinterp.store.warehouse import Warehouse
+
+_WARM_UP = {"fen": chess.STARTING_FEN, "unit": "s7_skip", "zeroed": ["factor_a00"]}
 
 
 class PositionRequest(BaseModel):
@@ -58,7 +61,7 @@ def describe_position(
         ],
         "chosen": chosen
         and _summary(chosen, record_of(chosen)) | {"code": record_of(chosen).row.get("code")},
-        "pieces": _pieces(kernel, boards, chosen, sign),
+        "pieces": _pieces(kernel, boards, chosen) if chosen else {},
         "explainers": records.explainers,
     }
 
@@ -91,12 +94,10 @@ def _engine_use(board: chess.Board, boards: Boards, trace: Trace) -> dict[str, A
     return {"used": True, "reason": f"The material gap is {gap:,}, which is over {limit}."}
 
 
-def _pieces(kernel: Kernel, boards: Boards, unit: Unit | None, sign: int) -> dict[str, int]:
-    """By square, what a piece adds to the unit for the mover, or to the positional output."""
-    removals = Removals.of(kernel, boards, unit.stack if unit else None)
-    mover = np.zeros(1, np.intp)
-    (effects,) = removals.of_unit(unit, mover) if unit else sign * removals.of_positional()
-    return {chess.SQUARE_NAMES[square]: round(effects[square]) for square in removals.squares}
+def _pieces(kernel: Kernel, boards: Boards, unit: Unit) -> dict[str, int]:
+    """By square, what a piece adds to the unit for the mover."""
+    (effects,) = piece_effects(kernel, unit, Samples(boards, boards.white_to_move))
+    return {chess.SQUARE_NAMES[at]: round(effects[at]) for at in np.flatnonzero(effects)}
 
 
-CALLS = (Call("position", PositionRequest, describe_position, {"fen": chess.STARTING_FEN}),)
+CALLS = (Call("position", PositionRequest, describe_position, _WARM_UP),)
