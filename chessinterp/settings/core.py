@@ -18,6 +18,12 @@ def _as_list(value: Any) -> Any:
     return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
 
 
+def _not_blank(value: Any) -> Any:
+    if isinstance(value, str) and not value.strip():
+        raise ValueError("it names no folder")
+    return value
+
+
 def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -36,12 +42,18 @@ class CorpusSettings(BaseModel):
     max_rating: NonNegativeInt | None = Field(None, description="Highest rating of either player.")
     min_plies: NonNegativeInt | None = Field(None, description="Fewest half-moves in a game.")
     max_plies: NonNegativeInt | None = Field(None, description="Most half-moves in a game.")
-    max_games_per_player: NonNegativeInt | None = Field(None, description="Most games a player.")
+    max_games_per_player: NonNegativeInt | None = Field(
+        None, description="Most games of any one player."
+    )
 
 
 class CoreSettings(CorpusSettings):
-    warehouse: Path = Field(Path("warehouse"), description="The warehouse's folder.")
-    net: Path | None = Field(None, description="An .nnue file; else the last one used, or ours.")
+    warehouse: Annotated[Path, BeforeValidator(_not_blank)] = Field(
+        Path("warehouse"), description="The warehouse's folder."
+    )
+    net: Path | None = Field(
+        None, description="An .nnue file; else the last one used, or the packaged net."
+    )
     explainer: str = Field(
         "formula",
         pattern=_EXPLAINER_NAME,

@@ -58,7 +58,7 @@ def load_settings(**flags: Any) -> Settings:
         else:
             origin = f"{name} in {SETTINGS_FILE}"
         # The value is left out, in case it is a key that was put in the wrong place.
-        raise ChessinterpError(f"{origin}: {fault['msg']}.") from None
+        raise ChessinterpError(f"{origin}: {fault['msg'].removeprefix('Value error, ')}.") from None
 
 
 def _file_values() -> dict[str, Any]:
@@ -72,7 +72,8 @@ def _file_values() -> dict[str, Any]:
     if len(content) > MAX_FILE_BYTES:
         raise ChessinterpError(f"{SETTINGS_FILE} is larger than {MAX_FILE_BYTES >> 20} MB.")
     try:
-        table = tomllib.loads("\n".join(_decoded(content).splitlines()))
+        # Text pasted from a web page brings no-break spaces with it.
+        table = tomllib.loads("\n".join(_decoded(content).replace("\xa0", " ").splitlines()))
     except (ValueError, RecursionError) as error:
         raise ChessinterpError(f"{SETTINGS_FILE} is not valid TOML: {error}.") from None
     values = {name.replace("-", "_"): value for name, value in table.items()}

@@ -4,6 +4,8 @@ import pytest
 
 from chessinterp.errors import ChessinterpError
 from chessinterp.settings.model import load_settings
+from chessinterp.settings.reference import reference
+from chessinterp_tests.support import REPOSITORY
 
 
 @pytest.fixture
@@ -52,3 +54,7 @@ def test_a_bad_value_names_where_it_came_from(toml, monkeypatch):
     monkeypatch.setenv("CHESSINTERP_SEED", "one")
     with pytest.raises(ChessinterpError, match="CHESSINTERP_SEED"):
         load_settings()
+
+
+def test_the_manual_lists_every_setting():
+    assert (REPOSITORY / "docs" / "settings.md").read_text() == reference(), "run `make docs`"
