@@ -69,7 +69,8 @@ def _say_record(record: dict[str, Any]) -> None:
         say(
             f"\n  Category: {cell(record['category'])}. r2 of the terms in the sentence: "
             f"{cell(record['sentence_r2'])}.\n  Within the size budget: "
-            f"{cell(record['within_budget'])}. Visits to confirmation: {record['confirmation_visits']}."
+            f"{cell(record['within_budget'])}. "
+            f"Visits to confirmation: {record['confirmation_visits']}."
         )
     say()
 

@@ -20,34 +20,41 @@ _VERDICTS = (
 _KIND_ORDER = "list_position(['factor', 'pair', 'fc0', 'skip', 'fc1', 'all'], kind)"
 
 
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def say_corpus(warehouse: Warehouse) -> None:
     (n,) = warehouse.rows(
         """SELECT * FROM
         (SELECT count(*) AS games, count(*) FILTER (origin = 'selfplay') AS selfplay FROM games),
         (SELECT count(*) AS puzzles FROM puzzles),
-        (SELECT coalesce(sum(positions), 0) AS positions,
-            coalesce(sum(positions) FILTER (provenance = 'natural'), 0) AS naturals,
-            sum(in_regime) FILTER (provenance = 'natural') AS regime FROM splits),
-        (SELECT sum(rejected) AS rejected, sum(duplicates) AS duplicates,
-            sum(filtered) AS filtered FROM sources)"""
+        (SELECT sum(accepted) AS accepted, sum(rejected) AS rejected,
+            sum(duplicates) AS duplicates, sum(filtered) AS filtered FROM sources)"""
     )
     selfplay = f" ({n['selfplay']:,} of them engine self-play)" if n["selfplay"] else ""
-    say(f"\n{n['games']:,} games{selfplay} and {n['puzzles']:,} puzzles.")
-    say(
-        "Left out: {rejected:,} rejected, {duplicates:,} repeated, {filtered:,} filtered.".format(
-            **n
-        )
-    )
+    others = {"puzzle": n["puzzles"], "listed position": n["accepted"] - n["games"] - n["puzzles"]}
+    taken = "".join(f", {_counted(number, noun)}" for noun, number in others.items() if number)
+    say(f"\nTaken: {_counted(n['games'], 'game')}{selfplay}{taken}.")
+    left_out = "Left out: {rejected:,} rejected, {duplicates:,} repeated, {filtered:,} filtered."
+    say(left_out.format(**n))
     for row in warehouse.rows("SELECT * FROM rejected_games LIMIT ?", [_REJECTIONS_SHOWN]):
         say("  {source}, number {game_number}: {reason}".format(**row))
     if n["rejected"] > _REJECTIONS_SHOWN:
         say("  The view rejected_games has the rest.")
-    regime = (
-        f", {n['regime'] / n['naturals']:.1%} of those in the engine's regime"
-        if n["naturals"]
-        else ""
-    )
-    say(f"{n['positions']:,} positions: {n['naturals']:,} natural{regime}.")
+    _say_positions(warehouse)
+
+
+def _say_positions(warehouse: Warehouse) -> None:
+    splits = warehouse.query("SELECT * FROM splits")
+    natural = splits.filter(provenance="natural")
+    total, naturals = (int(frame["positions"].sum()) for frame in (splits, natural))
+    if naturals:
+        share = f"{int(natural['in_regime'].sum()) / naturals:.1%}"
+        detail = f"{naturals:,} natural, {share} of those in the engine's regime"
+    else:
+        detail = "none is natural, and units are judged on natural ones only"
+    say(f"{_counted(total, 'position')}: {detail}.")
 
 
 def say_run(

@@ -78,6 +78,6 @@ def _dense(inputs: Tensor, stack: Array, weights: Array, biases: Array) -> Tenso
     outputs = torch.empty((len(inputs), weights.shape[1]), dtype=torch.int32)
     for index in np.unique(stack):
         rows = torch.from_numpy(np.flatnonzero(stack == index))
-        products = inputs[rows].int() @ torch.from_numpy(weights[index]).int().T
-        outputs[rows] = products + torch.from_numpy(biases[index])
+        products = torch.from_numpy(weights[index]).int() @ inputs[rows].int().T
+        outputs[rows] = products.T + torch.from_numpy(biases[index])
     return outputs

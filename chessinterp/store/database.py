@@ -14,6 +14,7 @@ from chessinterp.store.views import folder_pattern, literal, with_relations
 DATABASE_FILE = "chessinterp.duckdb"
 _STAMP_FILE = "linked"  # which views the database holds, known without opening it
 _DATA_MACRO = "chessinterp_data()"
+_STATEMENTS_PER_TRANSACTION = 50  # each comment holds a copy of its view until the commit
 _OLDEST_CLIENT = "v1.0.0"
 
 log = logging.getLogger(__name__)
@@ -84,4 +85,7 @@ def _execute(database: Path, script: list[str]) -> None:
     with duckdb.connect() as connection:
         options = f"STORAGE_VERSION {literal(_OLDEST_CLIENT)}" if not database.exists() else ""
         attach = f"ATTACH {literal(str(database))} AS linked" + (f" ({options})" if options else "")
-        connection.execute(";\n".join([attach, "USE linked", "BEGIN", *script, "COMMIT"]))
+        connection.execute(f"{attach}; USE linked")
+        for start in range(0, len(script), _STATEMENTS_PER_TRANSACTION):
+            statements = script[start : start + _STATEMENTS_PER_TRANSACTION]
+            connection.execute(";\n".join(["BEGIN", *statements, "COMMIT"]))

@@ -116,7 +116,7 @@ def _read(
         sizes = _split_sizes(positions.scan())
         if to_judge:
             check_size(sizes)
-        elif not len(sizes) and not batches["games"].parts():
+        elif not len(sizes) and run.warehouse.rows("SELECT * FROM splits"):
             raise ChessinterpError(_nothing_read(batches["rejected_games"].scan()))
         batches["splits"].write(sizes)
     except BaseException:
@@ -149,7 +149,7 @@ def _split_sizes(positions: pl.LazyFrame) -> pl.DataFrame:
 def _nothing_read(rejected: pl.LazyFrame) -> str:
     first = rejected.head(1).collect().to_dicts()
     if not first:
-        return "No game passed the filters and caps, so nothing was stored."
+        return "No game passed the filters and caps, so the warehouse keeps its positions."
     return "No game could be used. In {source}, number {game_number}: {reason}".format(**first[0])
 
 
