@@ -30,7 +30,8 @@ MAX_CHARACTERS = 2_000
 
 _SYNONYMS = {
     r"(?:the )?(?:enemy|opposing|opponent|other side)(?:'s)?(?= )": "their",
-    r"(?:our |its |the )?own(?! half)|(?:the )?friendly|my|the (?:mover|player|perspective)'s": "our",
+    r"(?:our |its |the )?own(?! half)|(?:the )?friendly|my": "our",
+    r"the (?:mover|player|perspective)'s": "our",
     r"both sides'": "either side's",
     r"center": "centre",
     r"heavy pieces": "major pieces",
@@ -147,6 +148,8 @@ def _read_item(item: str, direction: int) -> Claim | None:
     subject, condition = words, None
     if fewer := _FEWER.match(subject):
         subject, direction = subject[fewer.end() :].removeprefix("of "), -direction
+    if subject.startswith("their lead in "):
+        subject, direction = subject.replace("their", "our", 1), -direction
     if when := _CONDITION.search(subject):
         subject, condition = subject[: when.start()], None if when[1] else when[2] or when[3]
         if condition is not None and condition not in CONDITIONS:

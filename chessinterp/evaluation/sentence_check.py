@@ -12,6 +12,7 @@ from chessinterp.evaluation.bench import Bench
 from chessinterp.evaluation.claims import Claim, read_claims
 from chessinterp.evaluation.judge import outputs_of
 from chessinterp.evaluation.pool import activation_on
+from chessinterp.evaluation.verdicts import MIN_SAMPLES
 from chessinterp.hypotheses.formula.terms import Term
 from chessinterp.hypotheses.formula.view import View
 from chessinterp.hypotheses.record import Hypothesis, ScorerError
@@ -24,6 +25,7 @@ Outcome = Literal["agrees", "contradicted", "undecided"]
 CLEAR = 4.0  # standard errors from zero, for evidence to count either way
 MAX_CLAIMS = 8
 _RANDOM_SAMPLES = 2_000
+_TAIL = 200
 _REMOVALS = 120  # per claim: half from the highest activations, half at random
 _MIN_REMOVALS = 20
 
@@ -46,8 +48,10 @@ class _Removal:
 def check_sentence(hypothesis: Hypothesis, unit: Unit, bench: Bench) -> SentenceCheck:
     """Only the sentence's words are read, never the formula behind it. Uses `train`."""
     claims = read_claims(hypothesis.description)[:MAX_CLAIMS]
-    if not claims or not bench.is_determined(unit, "train"):
+    if not claims:
         return SentenceCheck("undecided", "No claim about a side's pieces or a concept was read.")
+    if len(bench.calibration(unit)) < MIN_SAMPLES:
+        return SentenceCheck("undecided", "There are too few positions.")
     try:
         verdicts = _verdicts(claims, hypothesis, unit, bench)
     except ScorerError as error:
@@ -58,7 +62,7 @@ def check_sentence(hypothesis: Hypothesis, unit: Unit, bench: Bench) -> Sentence
     agreed = sum(outcome == "agrees" for outcome, _ in verdicts)
     summary = f"Claims that agree with f and the unit: {agreed} of the {len(claims)} read."
     detail = " ".join([summary, *(text for outcome, text in verdicts if outcome == "undecided")])
-    return SentenceCheck("agrees" if 2 * agreed > len(claims) else "undecided", detail)
+    return SentenceCheck("agrees" if agreed == len(claims) else "undecided", detail)
 
 
 def _verdicts(
@@ -76,20 +80,23 @@ def _verdicts(
     in_f, in_unit = _associations(values, outputs), _associations(values, activation)
     verdicts = []
     for index, (claim, removal) in enumerate(zip(claims, removals, strict=True)):
-        f_losses = outputs[removal.rows] - stripped[index]
+        before = outputs[removal.rows]
+        # Where f is at its floor, a clip may hide what it reads.
+        f_losses = (before - stripped[index])[np.maximum(before, stripped[index]) > outputs.min()]
         unit_losses = _unit_losses(unit, bench, removal, activation)
         verdicts.append(_verdict(claim, (in_f[index], f_losses), (in_unit[index], unit_losses)))
     return verdicts
 
 
 def _evidence_samples(unit: Unit, bench: Bench) -> tuple[Samples, Floats]:
-    """Random samples, and the tails, without which a rare unit would show nothing."""
-    sets, random = bench.sets(unit, "train"), bench.calibration(unit)
-    rows = np.linspace(0, len(random) - 1, min(len(random), _RANDOM_SAMPLES)).astype(np.int64)
-    tails = sets.tail_rows[:: 1 + unit.signed]
-    samples = Samples.concatenate([random.samples[rows], sets.pool.samples[tails]])
-    activation = [random.activation(unit)[rows], sets.pool.activation(unit)[tails]]
-    return samples, np.concatenate(activation)
+    """Random samples, then the tails, without which a rare unit would show nothing."""
+    pool = bench.calibration(unit)
+    activation = pool.activation(unit)
+    order = np.argsort(activation, kind="stable")
+    tails = [order[-_TAIL:], order[: _TAIL * unit.signed]]
+    spaced = np.arange(0, len(pool), max(len(pool) // _RANDOM_SAMPLES, 1))
+    rows = np.concatenate([spaced, *(np.setdiff1d(tail, spaced) for tail in tails)])
+    return pool.samples[rows], activation[rows]
 
 
 def _verdict(claim: Claim, *evidence: tuple[Floats, Floats]) -> tuple[Outcome, str]:

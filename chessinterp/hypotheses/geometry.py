@@ -25,6 +25,7 @@ KINDS: dict[str, tuple[int, ...]] = {
 }
 PIECE_VALUES = {chess.PAWN: 1, chess.KNIGHT: 3, chess.BISHOP: 3, chess.ROOK: 5, chess.QUEEN: 9}
 WHOLE_BOARD = "board"
+OFFSETS = range(-7, 8)  # of a file or rank from a king's
 SCALE_BITS = 3  # a scale runs from 0 to 7
 
 # What a square is worth, from its file and rank, both counted from 0.
@@ -133,13 +134,24 @@ def region_masks(region: str, king: str) -> tuple[tuple[int, ...], ...]:
         planes = _planes(fixed_worth(region))
         mirrored = tuple(map(chess.flip_horizontal, planes))
         return tuple(planes if square & 4 else mirrored for square in chess.SQUARES)
-    worth, forward = KING_RELATIVE[region], 1 if king == "our" else -1
-    masks = []
-    for origin in chess.SQUARES:
-        outward = 1 if origin & 4 else -1
-        offsets = [
-            (outward * ((square & 7) - (origin & 7)), forward * ((square >> 3) - (origin >> 3)))
-            for square in chess.SQUARES
-        ]
-        masks.append(_planes([int(worth(*offset)) for offset in offsets]))
-    return tuple(masks)
+    return _moving_masks(KING_RELATIVE[region], forward=1 if king == "our" else -1)
+
+
+def _moving_masks(worth: Callable[[int, int], int], forward: int) -> tuple[tuple[int, ...], ...]:
+    """Cut from one board of 15 × 15 squares with the king in its middle. Each scorer's process
+    pays for this again, and a loop over 64 × 64 squares would take longer than most scorers."""
+    table = [[worth(aside, forward * up) for aside in OFFSETS] for up in OFFSETS]
+    by_plane = []
+    for plane in range(int(max(map(max, table))).bit_length()):
+        rows = [sum((value >> plane & 1) << at for at, value in enumerate(row)) for row in table]
+        strips = {  # by the king's file: 15 ranks of 8 files
+            file: int.from_bytes(bytes(row >> (7 - file) & 0xFF for row in rows), "little")
+            for file in range(4, 8)
+        }
+        masks = [0] * 64
+        for rank in range(8):
+            for file, strip in strips.items():
+                mask = masks[8 * rank + file] = strip >> 8 * (7 - rank) & chess.BB_ALL
+                masks[8 * rank + 7 - file] = chess.flip_horizontal(mask)
+        by_plane.append(masks)
+    return tuple(zip(*by_plane, strict=True))

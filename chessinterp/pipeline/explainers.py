@@ -10,6 +10,7 @@ from chessinterp.errors import ChessinterpError
 from chessinterp.evaluation.judge import Judge
 from chessinterp.explainers.formula.explainer import FormulaExplainer
 from chessinterp.explainers.llm.variants import parse_variant
+from chessinterp.explainers.published import PublishedExplainer, published_digest
 from chessinterp.explainers.rounds import Explainer, Round, run_rounds
 from chessinterp.nnue.units import Unit
 from chessinterp.pipeline.drivers.model import ModelDriver
@@ -53,7 +54,9 @@ class FormulaDriver:
             raise ChessinterpError(f"{self.name}: a formula has from 1 to {MAX_TERMS} terms.")
 
     def recipe(self, settings: Settings) -> Mapping[str, Any]:
-        return {"version": PUBLISHED_VERSION if self.name == PUBLISHED else FORMULA_VERSION}
+        if self.name == PUBLISHED:
+            return {"version": PUBLISHED_VERSION, "formulas": published_digest()}
+        return {"version": FORMULA_VERSION}
 
     def worth_retrying(self, run: Run) -> Collection[str]:
         return ()
@@ -67,8 +70,6 @@ class FormulaDriver:
 @lru_cache(maxsize=1)
 def _explainer(driver: FormulaDriver, plan: BenchPlan) -> Explainer:
     if driver.name == PUBLISHED:
-        from chessinterp.explainers.published import PublishedExplainer
-
         return PublishedExplainer(open_bench(plan))
     return FormulaExplainer(open_bench(plan), driver.max_terms)
 

@@ -18,7 +18,7 @@ from chessinterp.hypotheses.formula.model import Formula
 from chessinterp.nnue.units import Unit
 
 _SAMPLES = {"pair": 10_000, "factor": 4_000, "fc0": 4_000, "skip": 4_000, "fc1": 5_000}
-_SHARE_OF_POOL = 1 / 6  # neighbouring positions of a game say nearly the same
+_SAMPLES_PER_GAME = 3  # neighbouring positions of a game say nearly the same
 _LEAST_SAMPLES = 2_000
 _EDIT_WEIGHT = 0.12
 _EFFECT_WEIGHT = {"pair": 0.8, "factor": 0.4, "fc0": 0.2}
@@ -40,7 +40,7 @@ class Attempts:
         self._tried: list[Appraisal] = []
         self._proposed: list[Appraisal] = []
         pool = population.pool
-        size = min(_SAMPLES[unit.kind], max(int(_SHARE_OF_POOL * len(pool)), _LEAST_SAMPLES))
+        size = min(_SAMPLES[unit.kind], max(_SAMPLES_PER_GAME * population.games, _LEAST_SAMPLES))
         draw = draw_samples(unit, pool, population.sensitivity(unit), self._emphasis.effect, size)
         self._fitter = Fitter(draw, population.screen, max_terms, self._emphasis)
 

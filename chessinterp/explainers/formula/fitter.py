@@ -16,12 +16,13 @@ from chessinterp.nnue.trace import CLIP
 _BLURS = {"pair": (0.5, 0.2, 0.1, 0.05), "fc1": (0.3, 0.1, 0.0)}
 _PLAIN_TURNS = 4
 _TERMS_PER_TURN = 4
+_PAIR_THRIFT = 0.3  # a pair's terms share its variance between two sums, and add up in the output
 _FIRST_SOFTNESS = CLIP / 8  # where the net's own sums are no guide
 # After its first turn a product's clips become nearly hard, and a curve is fitted behind them.
 _HARD_MARGINS, _HARD_SOFTNESS = (2.0, 2.0), 5.0
 # The clips among which a finished formula's is chosen. None leaves the sum unclipped.
 _CLIPS: dict[str, tuple[Margins | None, ...]] = {
-    "pair": ((0, 0), (4, 2)),
+    "pair": ((0, 0), (4, 2), (-4, 0)),
     "fc1": (None, (2, 3), (1, 1), (0.5, 3), (-1, 3)),
 }
 
@@ -30,6 +31,7 @@ class Fitter:
     def __init__(self, draw: Draw, screen: Screen, max_terms: int, emphasis: Emphasis) -> None:
         self._draw, self._screen, self._max_terms = draw, screen, max_terms
         self._blurs = _BLURS.get(draw.unit.kind, (0.0,) * _PLAIN_TURNS)
+        self._thrift = _PAIR_THRIFT if draw.unit.kind == "pair" else 1.0
         self._is_hard = False
         self._fits = self._start(emphasis)
         for blur in self._blurs:
@@ -38,7 +40,7 @@ class Fitter:
     def turn(self, emphasis: Emphasis, blur: float | None = None) -> None:
         """Improves each sum once."""
         blur = self._blurs[-1] if blur is None else blur
-        search = Search(self._draw.problem(emphasis, blur), self._screen)
+        search = Search(self._draw.problem(emphasis, blur), self._screen, self._thrift)
         if len(self._fits) == 1:
             self._fits = [self._improved(search, self._fits[0])]
             return
@@ -82,7 +84,7 @@ class Fitter:
     def _inner_fit(self, index: int, emphasis: Emphasis) -> Fit:
         draw, blur = self._draw, self._blurs[0]
         assert draw.inner is not None
-        search = Search(draw.inner_problem(index, emphasis, blur), self._screen)
+        search = Search(draw.inner_problem(index, emphasis, blur), self._screen, self._thrift)
         fit = Fit.constant(draw.mean(draw.inner[index]))
         for _ in draw.inner:  # two turns for a pair's larger task
             fit = self._improved(search, fit)

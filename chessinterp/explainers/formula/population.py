@@ -49,6 +49,7 @@ class Population:
         columns = Columns(pool.head(_SURVEYED).samples)
         names = _FOR_ACCUMULATOR if pool.population == ACCUMULATOR else _FOR_STACKS
         self.screen = Screen(columns, np.array([CONDITION_NAMES.index(name) for name in names]))
+        self.games = pool.positions["game_id"].n_unique()
         self._slopes = fc0_slopes(bench.net, pool.trace)
 
     def sensitivity(self, unit: Unit) -> Floats:

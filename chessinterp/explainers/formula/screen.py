@@ -24,11 +24,9 @@ from chessinterp.explainers.formula.vocabulary import (
     REGIONS,
     tables,
 )
-from chessinterp.hypotheses.geometry import KING_RELATIVE, fixed_worth
+from chessinterp.hypotheses.geometry import KING_RELATIVE, OFFSETS, fixed_worth
 
 LANES = 16  # conditions looked at together: two vector registers
-_OFFSETS = range(-7, 8)
-_CELLS = len(_OFFSETS) ** 2  # squares as seen from a king
 _RARE = 0.02  # added to each variance, so that a candidate seen a few times cannot lead
 _CHUNK = 512
 
@@ -49,11 +47,11 @@ def _frame(king: str, relative: bool) -> tuple[Ints, Floats, Array]:
         worth = [fixed_worth(name) for name in names]
         cells = np.where(origin & 4, square, square ^ 7)
     else:
-        offsets = [(aside, ahead) for ahead in _OFFSETS for aside in _OFFSETS]
+        offsets = [(aside, ahead) for ahead in OFFSETS for aside in OFFSETS]
         worth = [[KING_RELATIVE[name](*offset) for offset in offsets] for name in names]
         aside = np.where(origin & 4, 1, -1) * ((square & 7) - (origin & 7))
         ahead = (1 if king == "our" else -1) * ((square >> 3) - (origin >> 3))
-        cells = (ahead - _OFFSETS.start) * len(_OFFSETS) + aside - _OFFSETS.start
+        cells = (ahead - OFFSETS.start) * len(OFFSETS) + aside - OFFSETS.start
     return np.array(regions), np.array(worth, np.float32), cells.astype(np.uint8)
 
 

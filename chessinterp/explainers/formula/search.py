@@ -81,19 +81,12 @@ class _Point:
     def loss(self) -> float:
         return float(self.errors @ self.errors)
 
-    @property
-    def price(self) -> float:
-        return self.loss + float(_costs(self.fit.candidates[1:]).sum())
-
-
-def _costs(candidates: Ints) -> Floats:
-    return TERM_COST + WORD_COST * vocabulary.wordiness(candidates)
-
 
 @dataclass(frozen=True)
 class Search:
     problem: Problem
     screen: Screen
+    thrift: float = 1.0  # scales the cost of a term
     partner: Floats | float = 1.0  # what the clipped sum is multiplied by
     curve: Curve | None = None  # what that product then goes through
 
@@ -104,7 +97,7 @@ class Search:
         design = self.problem.design(candidates, old.slope)
         kept = list(range(len(fit.candidates)))
         target = old.errors + old.fit.coefficients @ design[kept]
-        subsets = Subsets(design, target, _costs(candidates))
+        subsets = Subsets(design, target, self._costs(candidates))
         if len(kept) > 1:
             subsets.narrow(kept, size)
         # The choice rests on a straight-line view of the clip; if that misleads, change less.
@@ -114,12 +107,18 @@ class Search:
                 break
             coefficients = least_squares(design[rows], target)
             new = self._refit(Fit(candidates[rows], coefficients, old.fit.softness))
-            if new.price < old.price:
+            if self._price(new) < self._price(old):
                 return new.fit
         return old.fit
 
+    def _costs(self, candidates: Ints) -> Floats:
+        return self.thrift * (TERM_COST + WORD_COST * vocabulary.wordiness(candidates))
+
+    def _price(self, point: _Point) -> float:
+        return point.loss + float(self._costs(point.fit.candidates[1:]).sum())
+
     def _refit(self, fit: Fit) -> _Point:
-        """Gauss-Newton steps on the coefficients, and on the softness unless a curve does its job."""
+        """Gauss-Newton steps on the coefficients, and on the softness if there is no curve."""
         values = self.problem.columns.values(fit.candidates)
         point = self._at(fit, values)
         for _ in range(1 if fit.softness is None else _NEWTON_STEPS):
@@ -146,7 +145,7 @@ class Search:
         return _Point(fit, self.problem.errors(output), slope, widening)
 
     def _shortlist(self, point: _Point) -> Ints:
-        """The sum's own candidates, then those that the screen favours, and its terms' neighbours."""
+        """The sum's own candidates, then the screen's favourites and its terms' neighbours."""
         own, pull = point.fit.candidates, self.problem.pull(point.errors, point.slope)
         screened = _SCREENED * (1 if len(own) > 1 else 2)
         found = [self.screen.promising(self.problem.columns, pull, screened, _SCREENED_CONCEPTS)]

@@ -58,8 +58,10 @@ ONE = GROUPS.index(("count", "our king")), _REGION_INDEX[WHOLE_BOARD, "our"]
 # Stretches of files and ranks that have a name of their own. The first look at the board tries
 # only these; other blocks are reached from them, an edge at a time.
 _PLAIN_FILES = ("ah", "ad", "eh", "ac", "fh", "cf", "de", "ab", "gh", "aa", "hh")
-_PLAIN_RANKS = ("18", "14", "58", "11", "22", "33", "44", "55", "66", "77", "88", "12", "13")
-_PLAIN_RANKS += ("78", "68", "36", "45", "28", "38", "48", "17", "16", "15", "34", "56")
+_PLAIN_RANKS = (
+    *("11", "22", "33", "44", "55", "66", "77", "88", "34", "45", "56", "36"),
+    *("12", "13", "14", "15", "16", "17", "18", "28", "38", "48", "58", "68", "78"),
+)
 _PLAIN_BLOCKS = {
     f"{files[0]}{ranks[0]}-{files[1]}{ranks[1]}" for files in _PLAIN_FILES for ranks in _PLAIN_RANKS
 }
@@ -148,7 +150,7 @@ def neighbours(candidate: Ints, conditions: Ints) -> Ints:
 def _related_groups(group: int) -> tuple[int, ...]:
     """Groups that share a piece with this one, or are the same side's."""
     pieces = GROUP_WEIGHTS > 0
-    sides = pieces.reshape(len(GROUPS), 2, -1).any(axis=2)
+    sides: Array = pieces.reshape(len(GROUPS), 2, -1).any(axis=2)
     related = (pieces & pieces[group]).any(axis=1) | (sides == sides[group]).all(axis=1)
     return tuple(np.flatnonzero(related).tolist())
 
@@ -207,6 +209,7 @@ def spelled_out(candidate: Ints) -> tuple[Thing | None, str | None]:
         return Thing("concept", CODED[region].name), CONDITION_NAMES[condition]
     if (group, region) == ONE:
         return None, CONDITION_NAMES[condition]
-    measure, subject = GROUPS[group]
-    measure = "graded" if REGIONS[region][0] in SCALES else measure
+    measure, subject = GROUPS[int(group)]
+    if REGIONS[region][0] in SCALES:
+        measure = "graded"
     return Thing(measure, subject, *REGIONS[region]), CONDITION_NAMES[condition]

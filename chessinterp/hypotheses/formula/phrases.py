@@ -8,7 +8,7 @@ import chess
 
 from chessinterp.concepts.catalog import BY_NAME
 from chessinterp.hypotheses.formula.things import Thing
-from chessinterp.hypotheses.geometry import WHOLE_BOARD, parse_pieces, rectangle
+from chessinterp.hypotheses.geometry import WHOLE_BOARD, parse_pieces, rectangle, rectangle_name
 
 SQUARES_NOTE = "[squares as for White, our king on the kingside]"
 _NARROW = 2  # files
@@ -27,7 +27,7 @@ KIND_WORDS = {
 }
 MATERIAL_WORDS = {"pieces": "non-pawn material", "men": "material"}
 
-# By first and last file, with the chosen king on files e to h. {king} is "our king" or "their king".
+# By first and last file, with the chosen king on files e to h. {king} stands for that king.
 FILE_WORDS = {
     "ah": "",
     "bg": "off the rook files",
@@ -184,7 +184,18 @@ def subject_phrase(measure: str, pieces: str) -> str:
 def thing_phrase(thing: Thing) -> str:
     if thing.measure == "concept":
         return BY_NAME[thing.subject].phrase
-    subject = subject_phrase(thing.measure, thing.subject)
-    if thing.measure == "count" and thing.region in chess.SQUARE_NAMES:
+    subject, region = subject_phrase(thing.measure, thing.subject), thing.region
+    if thing.subject.endswith(" pawns") and names_squares(region, thing.king):
+        region = _within_pawn_ranks(region)
+    if thing.measure == "count" and region in chess.SQUARE_NAMES:
         subject = subject.replace("pieces or", "piece or").removesuffix("s")
-    return f"{subject} {place_phrase(thing.region, thing.king)}".strip()
+    return f"{subject} {place_phrase(region, thing.king)}".strip()
+
+
+def _within_pawn_ranks(region: str) -> str:
+    """No pawn stands on a back rank, so "a1–a3" would puzzle where "a2 or a3" does not."""
+    sides = rectangle(region)
+    if sides is None or len(sides[1]) == 8:
+        return region
+    ranks = range(max(sides[1].start, 1), min(sides[1].stop, 7))
+    return rectangle_name(sides[0], ranks) if ranks else region

@@ -9,6 +9,8 @@ from chessinterp.hypotheses.record import MAX_SENTENCE_WORDS
 
 MAX_IDEAS = 4
 _CONDITIONS_PER_IDEA = 2
+_MAX_ASIDES = 2
+_ENOUGH = 0.8  # once its ideas have this share, the sentence ends
 LEAST_SHARE = 0.05  # a term with less mostly corrects the others, and would mislead on its own
 _DOMINANT = 2.0  # an idea is the main one if its share is this many times that of any other
 NO_PATTERN = "No short formula was found for this unit."
@@ -49,11 +51,20 @@ def write_sentence(terms: Sequence[Term]) -> tuple[str, list[Term]]:
     ideas = sorted(_ideas(terms, least), key=lambda idea: -idea.share)
     named = ideas[:1]
     for idea in ideas[1:]:
-        is_new = all(idea.words() != other.words() for other in named)
-        fits = len(_worded([*named, idea]).split()) <= MAX_SENTENCE_WORDS
-        if is_new and fits and idea.share >= least and len(named) < MAX_IDEAS:
+        if idea.share >= least and _has_room(named, idea):
             named.append(idea)
     return _worded(named) if named else NO_PATTERN, [term for idea in named for term in idea.terms]
+
+
+def _has_room(named: Sequence[_Idea], idea: _Idea) -> bool:
+    longer = _worded([*named, idea])
+    return (
+        len(named) < MAX_IDEAS
+        and sum(each.share for each in named) < _ENOUGH
+        and all(idea.words() != each.words() for each in named)
+        and longer.count("(") <= _MAX_ASIDES
+        and len(longer.split()) <= MAX_SENTENCE_WORDS
+    )
 
 
 def _ideas(terms: Sequence[Term], least: float) -> list[_Idea]:
