@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option, Typer
 
 from chessinterp.cli import options
+from chessinterp.errors import ChessinterpError
 
 if TYPE_CHECKING:
     from chessinterp.store.warehouse import Warehouse
@@ -154,6 +155,8 @@ def _launch(
 
     named = {(k if k in _UNPREFIXED else f"gpt_{k}"): value for k, value in flags.items()}
     settings = load_settings(**{k: v for k, v in named.items() if k in Settings.model_fields})
+    if flags.get("max_tokens") and settings.gpt_preset is None:
+        raise ChessinterpError("--max-tokens limits training, so it needs --preset.")
     game_files(tuple(name for name in settings.gpt_puzzle_games or () if name != NO_SOURCE))
 
     from chessinterp.pipeline.launch import Launcher
@@ -168,6 +171,7 @@ def _launch(
         launcher.launch("gpt", stages, force=True)
     else:
         launcher.launch("gpt", upstream + stages)
+    launcher.launch("publish", ["atlas"])
     return warehouse
 
 

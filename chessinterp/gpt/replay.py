@@ -63,3 +63,11 @@ def contents(boards: Boards) -> Array:
     for piece in range(WHITE):
         squares += planes[:, piece] * np.int8(piece + 1)
     return squares
+
+
+def placement(squares: Array) -> str:
+    """The first field of a FEN, for the contents of 64 squares. They need not be a position."""
+    board = chess.BaseBoard(None)
+    for square in np.flatnonzero(squares).tolist():
+        board.set_piece_at(square, chess.Piece.from_symbol(SYMBOLS[squares[square]]))
+    return board.board_fen()
