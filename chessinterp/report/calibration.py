@@ -19,16 +19,18 @@ def planted(warehouse: Warehouse, explainer: str) -> Section:
     rows = warehouse.rows(
         """SELECT coalesce(planted_terms::VARCHAR, 'all') AS terms, count(*) AS units,
             count(*) FILTER (status = 'solved') AS solved, count(*) FILTER (recovered) AS recovered,
+            count(*) FILTER (planted_status = 'solved') AS solvable,
             median(r2) AS median, min(r2) AS lowest
         FROM calibration_trials WHERE explainer = ? AND control = 'planted' AND r2 IS NOT NULL
-        GROUP BY ROLLUP (planted_terms) ORDER BY planted_terms NULLS LAST""",
+        GROUP BY ROLLUP (planted_terms) HAVING count(*) > 0 ORDER BY planted_terms NULLS LAST""",
         [explainer],
     )
-    counts = {name: name for name in ("units", "solved", "recovered")}
+    counts = {name: name for name in ("units", "recovered", "solved", "solvable")}
     return of_columns(
         "Planted units",
         "A random formula takes a unit's place in the net, and the search looks for it. Recovered "
-        "means solved with r² of 0.9 or more; the terms found need not be the same.",
+        "means r² of 0.9 or more, and solved if it is solvable; the terms found need not be the "
+        "same. Solvable means that the planted formula itself is solved, which ties can prevent.",
         {"terms planted": "terms", **counts, "median r²": "median", "lowest r²": "lowest"},
         rows,
         command("calibrate", explainer),
@@ -47,7 +49,7 @@ def misplaced(warehouse: Warehouse, explainer: str) -> Section:
         "group. The most similar unit is the hardest case, and may be a true near-copy."
     )
     if rows and rows[0]["control"] == "wrong_unit":
-        kept = "within" if rows[0]["confirmed_rate"] <= MAX_FALSE_RATE else "above"
+        kept = "within" if found["wrong_unit"]["confirmed_rate"] <= MAX_FALSE_RATE else "above"
         text += f" The rate for a random unit is {kept} the limit of {MAX_FALSE_RATE:.0%}."
     return of_columns(
         "Scorers given to the wrong unit",
@@ -55,6 +57,7 @@ def misplaced(warehouse: Warehouse, explainer: str) -> Section:
         {
             "given to": "name",
             "scorers": "units",
+            "confirmed on their own unit": "real_confirmed",
             "solved": "solved",
             "confirmed": "confirmed",
             "rate confirmed": "rate",

@@ -13,7 +13,7 @@ from chessinterp.store.lineage import SETTINGS, Ledger
 from chessinterp.store.warehouse import Warehouse
 
 _SOURCES_NAMED = 5
-_NOTABLE_SHARE = 0.05  # of a source's games
+_NOTABLE_SHARE = 0.1  # of a source's games
 
 _BULLET_SECONDS = 180  # Lichess's rule: the clock, plus 40 increments
 _TIME_CONTROL = r'"TimeControl": ?"(\d{1,6})\+(\d{1,4})"'
@@ -22,12 +22,12 @@ _BULLET = """SELECT source, count(*) FILTER (seconds < $bullet) / count(*) AS sh
         SELECT source, try_cast(regexp_extract(tags, $tag, 1) AS INTEGER)
             + 40 * try_cast(regexp_extract(tags, $tag, 2) AS INTEGER) AS seconds FROM games
     ) GROUP BY source ORDER BY share DESC, source LIMIT $sources"""
-_PLAYERS = """SELECT source, max(played) / any_value(games) AS share FROM (
+_PLAYERS = """SELECT source, played / games AS share FROM (
         SELECT source, count(*) AS played FROM (
             SELECT source, unnest([white, black]) AS player FROM games WHERE origin = 'game'
         ) WHERE player NOT IN ('', '?') GROUP BY source, player
     ) JOIN (SELECT source, count(*) AS games FROM games GROUP BY source) USING (source)
-    GROUP BY source ORDER BY share DESC, source LIMIT ?"""
+    ORDER BY share DESC, source LIMIT ?"""
 
 
 def portable(source: str) -> str:
@@ -46,7 +46,7 @@ def data_and_limits(warehouse: Warehouse, explainer: str) -> str:
     if not sources:
         return "## Data and its limits\n\nNo positions yet. `chessinterp run` reads them."
     (n,) = warehouse.rows(
-        """SELECT * FROM (SELECT sum(positions) AS positions,
+        """SELECT * FROM (SELECT coalesce(sum(positions), 0) AS positions,
             coalesce(sum(positions) FILTER (provenance = 'natural'), 0) AS naturals FROM splits),
         (SELECT count(*) AS games, count(*) FILTER (origin = 'selfplay') AS selfplay FROM games),
         (SELECT count(*) AS puzzles FROM puzzles),
@@ -58,7 +58,7 @@ def data_and_limits(warehouse: Warehouse, explainer: str) -> str:
         f"{n['games']:,} games and {n['puzzles']:,} puzzles from {', '.join(named)}{others} give "
         f"{n['positions']:,} distinct positions, {n['naturals']:,} of them natural. The baselines "
         f"read {n['concepts']} concepts.",
-        "The figures hold for these games. They are not a random sample of chess, or of any site.",
+        "The figures hold for these games, which need not be a random sample of any site's.",
     ]
     if n["selfplay"]:
         lines.append(f"{n['selfplay']:,} of the games are engine self-play, not games of people.")
@@ -72,7 +72,7 @@ def data_and_limits(warehouse: Warehouse, explainer: str) -> str:
 def _skews(warehouse: Warehouse) -> list[str]:
     timing = {"bullet": _BULLET_SECONDS, "tag": _TIME_CONTROL, "sources": _SOURCES_NAMED}
     findings = {
-        "one account plays {:.0%} of the games": warehouse.rows(_PLAYERS, [_SOURCES_NAMED]),
+        "a single account plays {:.0%} of the games": warehouse.rows(_PLAYERS, [_SOURCES_NAMED]),
         "{:.0%} of the games are bullet": warehouse.rows(_BULLET, timing),
     }
     return [

@@ -41,7 +41,7 @@ def headline(warehouse: Warehouse, explainer: str) -> Section:
     probes = warehouse.rows(
         f"SELECT probe, {_COUNTS} FROM probes JOIN units USING (unit) GROUP BY probe"
     )
-    counts = {(row["probe"], None): row for row in probes}
+    counts: dict[tuple[str, str | None], Row] = {(row["probe"], None): row for row in probes}
     counts |= {("explainer", name): row for name, row in explainers.items()}
     names: dict[tuple[str, str | None], str] = {("explainer", explainer): explainer}
     if explainer == DEFAULT_EXPLAINER:
@@ -144,7 +144,7 @@ def sentences(warehouse: Warehouse, explainer: str) -> Section:
 
 
 def earlier_study(warehouse: Warehouse, explainer: str) -> Section:
-    rows = []
+    rows: list[list[Any]] = []
     if own := totals(warehouse).get(explainer):
         (net,) = warehouse.rows(
             """SELECT * FROM (SELECT count(*) FILTER (dead) AS dead FROM units),

@@ -6,6 +6,7 @@ from scipy.stats import spearmanr
 
 from chessinterp.errors import ChessinterpError
 from chessinterp.pipeline.run import Run, SilentReporter
+from chessinterp.pipeline.stages import calibration
 from chessinterp.pipeline.stages.behaviour import build_ablations, build_matches, build_retests
 from chessinterp.pipeline.stages.calibration import build_calibration
 from chessinterp.pipeline.stages.replacement import PAIRS, build_replacement
@@ -91,7 +92,10 @@ def test_retests_meet_other_positions(tested):
 
 
 def test_each_control_gives_a_result_of_its_own(tested):
-    rows = {row["control"]: row for row in tested.rows("SELECT * FROM calibration_trials")}
+    rows = {
+        row["control"]: row
+        for row in tested.rows("SELECT * FROM calibration_trials WHERE control <> 'seed_0'")
+    }
     assert len({row["r2"] for row in rows.values()}) >= len(rows) - 1 == 5
     assert rows["planted"]["recovered"] and not rows["wrong_unit"]["confirmed"]
     assert rows["shuffled"]["lasso_status"] is not None
@@ -99,6 +103,14 @@ def test_each_control_gives_a_result_of_its_own(tested):
     (seed,) = tested.rows("SELECT * FROM calibration WHERE control = 'seed_1' AND kind = 'all'")
     assert seed["confirmed_flips"] == (rows["seed_1"]["confirmed"] != real["confirmed"])
     assert rows["seed_1"]["fidelity"] != real["fidelity"]
+
+
+def test_the_search_of_the_seed_controls_is_the_real_one_but_for_the_seed(tested, monkeypatch):
+    monkeypatch.setattr(calibration, "SEED_STEPS", (0,))
+    build_calibration(run_on(tested, tested_units="factor_a00"))
+    columns = "status, confirmed, code, fidelity, edit_rho, r2"
+    again = tested.rows(f"SELECT {columns} FROM calibration_trials WHERE control = 'seed_0'")
+    assert again == tested.rows(f"SELECT {columns} FROM atlas WHERE unit = 'factor_a00'")
 
 
 def test_finished_work_is_skipped(tested):

@@ -55,9 +55,11 @@ def planted(
     if not (best and best.hypothesis and judge.bench.is_determined(unit, "confirmation")):
         return undetermined
     score = judge.score(unit, fast_scorer(best.hypothesis), "confirmation")
+    truth = judge.score(unit, formula.evaluate, "confirmation")
     return {
         "status": score.status,
-        "recovered": is_recovered(score),
+        "recovered": is_recovered(score, truth),
+        "planted_status": truth.status,
         "planted_code": formula.source(),
         "planted_terms": terms,
         **_shown(best.hypothesis),
@@ -67,7 +69,7 @@ def planted(
 
 def random_other(bench: Bench, unit: Unit, others: Sequence[Unit]) -> Unit:
     generator = np.random.default_rng([bench.seed, zlib.crc32(unit.name.encode())])
-    return others[generator.integers(len(others))]
+    return others[int(generator.integers(len(others)))]
 
 
 def nearest_other(bench: Bench, unit: Unit, others: Sequence[Unit]) -> Unit:

@@ -33,15 +33,16 @@ _SPREAD = {"factor": CLIP, "pair": CLIP / 4, "fc0": CLIP << WEIGHT_SHIFT, "fc1":
 
 def hosts(units: Sequence[Unit]) -> dict[Unit, int]:
     """The units in whose place a formula is planted, each with its number of terms."""
-    sizes = {}
+    sizes: dict[Unit, int] = {}
     for kind, every in _HOST_EVERY.items():
         chosen = [unit for unit in units if unit.kind == kind][::every]
         sizes |= {unit: SIZES[place % len(SIZES)] for place, unit in enumerate(chosen)}
     return sizes
 
 
-def is_recovered(score: Score) -> bool:
-    return score.status == "solved" and score.r2 >= RECOVERED_R2
+def is_recovered(found: Score, planted: Score) -> bool:
+    """A unit with few values may not be solved even by its own formula: ties cap the AUC."""
+    return found.r2 >= RECOVERED_R2 and (found.status == "solved" or planted.status != "solved")
 
 
 def random_formula(unit: Unit, terms: int, samples: Samples, seed: int) -> Formula:

@@ -23,7 +23,8 @@ CALIBRATION_TRIALS = Table(
         "lasso_status": ("String", "shuffled: the status of that net's Lasso probe."),
         "planted_code": ("String", "planted: the formula that was put in the unit's place."),
         "planted_terms": ("Int32", "planted: its terms; for a pair, those of each sum."),
-        "recovered": ("Boolean", "planted: whether the search solved it, with r2 of 0.9 or more."),
+        "planted_status": ("String", "planted: the status that the planted formula itself gets."),
+        "recovered": ("Boolean", "planted: r2 ≥ 0.9, and solved if the planted formula is."),
     },
     ("explainer", "control", "unit"),
 )
