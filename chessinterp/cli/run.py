@@ -107,5 +107,6 @@ def ingest(
     main_job.check_sources(settings)
     launcher = Launcher("ingest", settings, Warehouse.open(settings.warehouse, create=True))
     launcher.launch("prepare", ["games", "positions", "splits"])
+    main_job.mark_stale_pages(launcher)
     summary.say_corpus(launcher.warehouse)
     say(f"\nNext: chessinterp run{warehouse_flag(settings.warehouse)}")

@@ -76,9 +76,17 @@ def left_over(launcher: Launcher, units: Sequence[Unit]) -> int:
     return sum(ledger.get("hypotheses", partition_of(explainer, unit)) is None for unit in units)
 
 
+def mark_stale_pages(launcher: Launcher) -> None:
+    """For a command that stops short of the atlas, and may have made what it shows stale."""
+    if launcher.warehouse.atlas.exists():
+        launcher.launch("publish", ["atlas"])
+
+
 def run_main_job(launcher: Launcher, units: Sequence[Unit], force: bool, audited: bool) -> int:
     launcher.launch("prepare")
     computed = explain(launcher, launcher.settings.explainer, units, force, audited)
     if audited:
         launcher.launch("publish")
+    else:
+        mark_stale_pages(launcher)
     return computed
