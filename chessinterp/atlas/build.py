@@ -7,7 +7,7 @@ from typing import Any
 
 from chessinterp.atlas import registry
 from chessinterp.atlas.downloads import download_files, encode_view
-from chessinterp.atlas.records import Record, Records, load_records
+from chessinterp.atlas.records import Record, Records, game_counts, load_records
 from chessinterp.atlas.rendering import code_fingerprint, render, static_files
 from chessinterp.atlas.site import Site
 from chessinterp.atlas.units import wiring
@@ -80,12 +80,13 @@ class _Build:
 
     def other_pages(self) -> list[str]:
         pages = {f"{page.name}.html": page for page in registry.pages()}
-        keys = {name: self.key(*page.reads, *page.downloads) for name, page in pages.items()}
+        keys = {name: self.key("games", *p.reads, *p.downloads) for name, p in pages.items()}
         with self.site.updating(keys) as outdated:
+            shared = {"menu": self.menu, "corpus": outdated and game_counts(self.warehouse)}
             for name in outdated:
                 page = pages[name]
                 frame = {"title": page.title, "root": "", "downloads": page.downloads}
-                variables = {**frame, "menu": self.menu, **page.content(self.warehouse)}
+                variables = {**frame, **shared, **page.content(self.warehouse)}
                 self.site.write(name, render(name, **variables))
         return outdated
 
@@ -134,10 +135,8 @@ class _Build:
     def write_unit_pages(self, outlines: list[UnitPage]) -> None:
         details = load_details(self.warehouse, [page.unit.name for page in outlines])
         pages = [replace(page, details=details[page.unit.name]) for page in outlines]
-        (games,) = self.warehouse.rows(
-            "SELECT count(*) AS games, count(*) FILTER (origin = 'selfplay') AS selfplay FROM games"
-        )
-        work = partial(write_pages, self.site, {"menu": self.menu, "corpus": games})
+        shared = {"menu": self.menu, "corpus": game_counts(self.warehouse)}
+        work = partial(write_pages, self.site, shared)
         tasks = [pages[at : at + PAGES_PER_TASK] for at in range(0, len(pages), PAGES_PER_TASK)]
         list(self.spread("Writing the atlas", work, tasks))
 

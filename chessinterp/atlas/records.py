@@ -89,6 +89,12 @@ def grouped(rows: Iterable[Row], *columns: str) -> dict[Any, list[Row]]:
     return dict(groups)
 
 
+def game_counts(warehouse: Warehouse) -> Row:
+    """So that a page can say when its games are self-play."""
+    query = "SELECT count(*) AS games, count(*) FILTER (origin = 'selfplay') AS selfplay FROM games"
+    return warehouse.rows(query)[0]
+
+
 def load_records(warehouse: Warehouse) -> Records:
     rows = {(row["explainer"], row["unit"]): row for row in warehouse.rows("SELECT * FROM atlas")}
     disputes = grouped(warehouse.rows(_DISPUTES), "explainer", "unit")

@@ -18,7 +18,7 @@ PATIENCE = 120_000  # milliseconds; only so that a broken test ends
 
 @pytest.fixture(scope="session")
 def rich_warehouse(finished_warehouse, tmp_path_factory):
-    """The small run with a dispute, a second explainer and behavioural results. Do not change it."""
+    """The small run, a dispute, a second explainer and behavioural results. Do not change it."""
     folder = shutil.copytree(finished_warehouse.folder, tmp_path_factory.mktemp("rich") / "a b#c")
     warehouse = Warehouse.open(folder)
     dispute(warehouse, "formula", "pair_00", HOSTILE)

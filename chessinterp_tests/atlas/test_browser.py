@@ -1,7 +1,6 @@
 """The main paths, in Chromium: the atlas from disk, and the workbench from its server."""
 
 import re
-from urllib.parse import unquote_plus
 
 import chess
 import pytest
@@ -80,17 +79,19 @@ def test_text_from_a_model_stays_text(page, from_disk, server):
 
 def test_boards_and_weights_are_drawn_as_they_are(page, from_disk):
     from_disk("units/factor_a00.html")
-    drawn = """boards => boards.map(board => [board.dataset.fen, "flipped" in board.dataset,
-        placementOf(Object.fromEntries([...board.children].map(({dataset: d}) => [d.square, d.piece])))])"""
     boards = page.locator(".turnable .board").evaluate_all(
-        drawn.replace("d.piece", "d.piece || null")
+        """boards => boards.map(board => [
+            board.dataset.fen,
+            "flipped" in board.dataset,
+            [...board.children].map(cell => cell.dataset.piece || "."),
+        ])"""
     )
     assert len(boards) >= 18
-    for fen, we_are_black, placement in boards:
+    for fen, we_are_black, letters in boards:
         seen = chess.Board(fen).mirror() if we_are_black else chess.Board(fen)
         if chess.square_file(seen.king(chess.WHITE)) < 4:
             seen = seen.transform(chess.flip_horizontal)
-        assert placement == seen.board_fen()
+        assert letters == str(seen).split()
 
     net = default_net()
     page.select_option("#king", label="g1")
@@ -163,7 +164,7 @@ def test_from_a_units_page_to_a_game_and_to_its_scorer(page, server, rich_wareho
     page.get_by_role("link", name="game", exact=True).first.click()
     expect(page.locator("#stepper")).to_be_visible()
     expect(page.locator("#source")).to_have_value(fen)
-    assert fen in unquote_plus(page.url)
+    expect_placement(page, fen.split()[0])
 
     page.goto(f"{server}/units/pair_00.html")
     page.get_by_role("link", name="edit it in the workbench").click()

@@ -114,7 +114,7 @@ def test_only_what_changed_is_built_again_and_no_pool_is_loaded(built, monkeypat
         nothing, pages = sorted(pool.map(build_atlas, [built, built]), key=len)
     assert nothing == []
     assert {page.removesuffix(".html") for page in pages} == {
-        *("units/factor_a00", "units/pair_00", "index", "controls", "matches")
+        *("units/factor_a00", "units/pair_00", "index", "controls", "calibration", "matches")
     }
     assert "It is the wrong rook." in text_of(built, "units/factor_a00")
 

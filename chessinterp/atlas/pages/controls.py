@@ -11,6 +11,7 @@ from chessinterp.evaluation.verdicts import EDIT_RHO, FIDELITY
 from chessinterp.store.warehouse import Warehouse
 
 _KIND_ORDER = "list_position(['factor', 'pair', 'fc0', 'skip', 'fc1', 'all'], kind)"
+_CONTROL_ORDER = "list_position(['planted', 'shuffled', 'wrong_unit', 'nearest_unit'], control)"
 _BY_KIND = f"""SELECT * FROM (
         SELECT explainer AS name, kind, status, true AS is_explainer FROM atlas
         UNION ALL SELECT probe, kind, status, false FROM probes JOIN units USING (unit)
@@ -59,10 +60,10 @@ def _solved_bars(rows: list[Row]) -> Markup:
 
 def _retest_bars(row: Row) -> Markup:
     rows = [
-        Bar("solved here", row["solved"]),
-        Bar("on all positions", row["natural_solved"], tone="third"),
-        Bar("confirmed here", row["confirmed"]),
-        Bar("on all positions", row["natural_confirmed"], tone="third"),
+        Bar("solved", row["solved"], note="here"),
+        Bar("solved", row["natural_solved"], tone="third", note="on all positions"),
+        Bar("confirmed", row["confirmed"], note="here"),
+        Bar("confirmed", row["natural_confirmed"], tone="third", note="on all positions"),
         Bar("best concept", row["best_concept_solved"], tone="baseline", note="solved here"),
         Bar("Lasso probe", row["lasso_solved"], tone="baseline", note="solved here"),
     ]
@@ -82,7 +83,8 @@ def _variant_bars(row: Row) -> Markup:
 
 
 def _calibration(warehouse: Warehouse) -> dict[str, Any]:
-    rows = warehouse.rows(f"SELECT * FROM calibration ORDER BY explainer, control, {_KIND_ORDER}")
+    order = f"explainer, {_CONTROL_ORDER}, control, {_KIND_ORDER}"
+    rows = warehouse.rows(f"SELECT * FROM calibration ORDER BY {order}")
     return {
         "explainers": {
             explainer: {

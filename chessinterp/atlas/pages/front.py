@@ -5,14 +5,13 @@ from typing import Any
 
 from chessinterp.atlas import charts
 from chessinterp.atlas.pages.behaviour import replacement_bars
-from chessinterp.atlas.records import READS, VERDICTS, Records, load_records
+from chessinterp.atlas.records import READS, VERDICTS, Records, grouped, load_records
 from chessinterp.atlas.registry import Page
 from chessinterp.nnue.units import SMALL_NET_UNITS, Unit
 from chessinterp.store.warehouse import Warehouse
 
 _BASELINES = {"best_concept": "best single concept", "lasso": "Lasso probe"}
-_CORPUS = """SELECT * FROM
-    (SELECT count(*) AS games, count(*) FILTER (origin = 'selfplay') AS selfplay FROM games),
+_SIZES = """SELECT * FROM
     (SELECT count(*) AS puzzles FROM puzzles),
     (SELECT count(*) AS concepts FROM concept_catalog WHERE available),
     (SELECT sum(positions) AS positions, sum(in_regime) / sum(positions) AS regime
@@ -26,14 +25,14 @@ def _front(warehouse: Warehouse) -> dict[str, Any]:
         for explainer in records.explainers
     }
     return {
-        "corpus": warehouse.rows(_CORPUS)[0],
+        "sizes": warehouse.rows(_SIZES)[0],
         "records": records,
         "by_explainer": by_explainer,
         "kinds": {unit.name: unit.kind for unit in SMALL_NET_UNITS},
         "verdicts": VERDICTS,
         "tallies": {name: Counter(r.verdict for r in own) for name, own in by_explainer.items()},
         "baselines": _baseline_tallies(warehouse, records),
-        "replacement": _replacement(warehouse),
+        **_behaviour(warehouse),
         "layers": _layers(),
         "categories": sorted(
             {r.row.get("category") or "" for own in by_explainer.values() for r in own} - {""}
@@ -52,9 +51,16 @@ def _baseline_tallies(warehouse: Warehouse, records: Records) -> dict[str, Count
     return tallies
 
 
-def _replacement(warehouse: Warehouse) -> str | None:
-    rows = warehouse.rows("SELECT * FROM replacement WHERE regime = 'all'")
-    return charts.bars(replacement_bars(rows), covers=(0, 1)) if rows else None
+def _behaviour(warehouse: Warehouse) -> dict[str, Any]:
+    regimes = grouped(warehouse.rows("SELECT * FROM replacement"), "regime")
+    everywhere, in_regime = (replacement_bars(regimes.get(name, ())) for name in ("all", "engine"))
+    retests = warehouse.rows(
+        "SELECT * FROM retest_verdicts WHERE subset = 'regime' AND kind = 'all'"
+    )
+    return {
+        "replacement": everywhere and charts.bars(everywhere, covers=(0, 1)),
+        "regime": {"retained": in_regime, "verdicts": retests},
+    }
 
 
 def _layers() -> dict[str, dict[str, list[Unit]]]:
@@ -75,7 +81,7 @@ PAGES = (
         "Units",
         10,
         _front,
-        reads=(*READS, "games", "splits", "concept_catalog", "replacement"),
+        reads=(*READS, "splits", "concept_catalog", "replacement", "retests"),
         downloads=("atlas", "verdicts", "probes"),
     ),
     Page("workbench", "Workbench", 20),
