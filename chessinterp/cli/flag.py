@@ -31,4 +31,8 @@ def flag(
         others = f" Use --explainer with one of: {', '.join(names)}." if names else ""
         raise ChessinterpError(f"{unit} has no current record by {whose} to dispute.{others}")
     dispute(store, whose, unit, reason)
+    if store.atlas.exists():
+        from chessinterp.atlas.build import build_atlas
+
+        build_atlas(store)
     say(f"Disputed {unit} by {whose}.")

@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from chessinterp.cli import options
-from chessinterp.cli.output import cell, say, say_table, warehouse_flag
+from chessinterp.cli.output import cell, say, say_table
+from chessinterp.cli.show import show
 from chessinterp.errors import ChessinterpError
 from chessinterp.evaluation.verdicts import MEASURES, SOLVED_CRITERIA
-from chessinterp.nnue.units import Unit, unit_named
+from chessinterp.nnue.units import unit_named
 
 if TYPE_CHECKING:
     from chessinterp.hypotheses.record import Hypothesis
-    from chessinterp.settings.model import Settings
-    from chessinterp.store.warehouse import Warehouse
 
 
 def score(
@@ -42,28 +41,27 @@ def score(
     chosen = unit_named(unit)
     settings, store = options.open_warehouse(warehouse=warehouse, engine=engine, net=net)
     hypothesis = _hypothesis(scorer, description, must_fit=submit is not None)
-    record = _tried(settings, store, chosen, hypothesis)
-    if submit is not None and record["status"] != "failed":
+    from chessinterp.store.nets import check_same_net
+    from chessinterp.store.trying import try_in_warehouse
+
+    check_same_net(store, settings.net)
+    record = try_in_warehouse(store, chosen, hypothesis, settings.engine)
+    if record["status"] == "failed":
+        if as_json:
+            print(json.dumps(record, indent=2))
+        raise ChessinterpError(f"{scorer}: {record['error']}")
+    if submit is not None:
         from chessinterp.pipeline.submitting import publish_submission
 
-        publish_submission(settings, store, submit, chosen, hypothesis)
-        query = "SELECT * FROM atlas WHERE explainer = ? AND unit = ?"
-        record = {
-            **store.rows(query, [submit, unit])[0],
-            "split": "confirmation",
-            "selection": record,
-        }
+        published = publish_submission(settings, store, submit, chosen, hypothesis)
+        record = {**published, "split": "confirmation", "selection": record}
     if as_json:
         print(json.dumps(record, indent=2))
-    elif submit is not None and "selection" in record:
-        from chessinterp.cli.show import show
-
+    elif submit is not None:
         show(unit, submit, warehouse=settings.warehouse)
-    elif record["status"] != "failed":
+    else:
         _say_record(record)
-        say(f"\nTo publish it, add --submit NAME{warehouse_flag(settings.warehouse)}.")
-    if record["status"] == "failed":
-        raise ChessinterpError(f"{scorer}: {record['error']}")
+        say("\nTo send it through confirmation and audit, add --submit NAME.")
 
 
 def _hypothesis(path: Path, description: str | None, must_fit: bool) -> "Hypothesis":
@@ -78,25 +76,6 @@ def _hypothesis(path: Path, description: str | None, must_fit: bool) -> "Hypothe
         if must_fit or description is not None:
             raise ChessinterpError(f"The description: {error}. Use --description.") from None
         return hypothesis
-
-
-def _tried(
-    settings: "Settings", store: "Warehouse", unit: Unit, hypothesis: "Hypothesis"
-) -> dict[str, Any]:
-    from chessinterp.evaluation.baselines import BEST_CONCEPT, LASSO, MATERIAL_ALONE
-    from chessinterp.evaluation.judge import Judge
-    from chessinterp.evaluation.trying import try_hypothesis
-    from chessinterp.nnue.net import read_net
-    from chessinterp.store.benches import open_bench, plan_bench, stored_probes
-
-    bench = open_bench(plan_bench(store, settings.engine))
-    if settings.net and read_net(settings.net).name != bench.net.name:
-        raise ChessinterpError(
-            f"The warehouse was made with another net than {settings.net}. Run `chessinterp run`."
-        )
-    stored = {name: stored_probes(store, name) for name in (BEST_CONCEPT, LASSO, MATERIAL_ALONE)}
-    probes = {name: by_unit[unit.name] for name, by_unit in stored.items() if unit.name in by_unit}
-    return try_hypothesis(Judge(bench), unit, hypothesis, probes)
 
 
 def _say_record(record: dict[str, Any]) -> None:

@@ -10,6 +10,7 @@ from chessinterp.boards.fen import to_fens
 from chessinterp.evaluation.sets import Sets
 
 MISTAKES_PER_KIND = 3
+_SMALLEST_MISTAKE = 0.5  # activations are whole numbers
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def _boards(sets: Sets, predicted: Floats, direction: int) -> tuple[BoardMistake
             float(predicted[row]),
         )
         for row, fen in zip(rows, to_fens(random.samples.boards[rows]), strict=True)
-        if excess[row] > 0
+        if excess[row] >= _SMALLEST_MISTAKE
     )
 
 

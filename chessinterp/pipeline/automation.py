@@ -7,10 +7,11 @@ import dagster as dg
 from chessinterp.errors import ChessinterpError
 from chessinterp.nnue.units import SMALL_NET_UNITS, Unit
 from chessinterp.pipeline.explainers import driver_for
+from chessinterp.pipeline.liveness import fail_killed_runs
+from chessinterp.pipeline.main_job import unfinished
 from chessinterp.pipeline.partitions import EXPLAINERS, range_tags
 from chessinterp.pipeline.run import Run, SilentReporter
 from chessinterp.pipeline.runtime import Runtime
-from chessinterp.pipeline.main_job import unfinished
 
 NIGHTLY = "0 2 * * *"
 SENSOR_SECONDS = 30
@@ -22,12 +23,13 @@ _UNFINISHED_RUNS = [
     dg.DagsterRunStatus.STARTING,
     dg.DagsterRunStatus.STARTED,
 ]
-_PREPARATION = dg.AssetSelection.groups("corpus", "net")
-_EXPLANATION = dg.AssetSelection.groups("explanations")
+_AFTER_PREPARATION = [
+    dg.AssetKey(name) for name in ("hypotheses", "scores", "audits", "replacement", "atlas")
+]
 
 FILL = dg.define_asset_job(
     "fill",
-    _PREPARATION | _EXPLANATION,
+    dg.AssetSelection.groups("corpus", "net") | dg.AssetSelection.assets(*_AFTER_PREPARATION),
     description="All that one explainer's atlas lacks. Finished work is skipped.",
 )
 
@@ -41,6 +43,7 @@ class NotNowError(ChessinterpError):
 )
 def explainer_changed(context: dg.SensorEvaluationContext, runtime: Runtime) -> dg.SensorResult:
     """Starts one backfill when the setting `explainer` changes."""
+    fail_killed_runs(context.instance)
     try:
         run = _planning_run(runtime)
         explainer = run.settings.explainer
@@ -52,7 +55,7 @@ def explainer_changed(context: dg.SensorEvaluationContext, runtime: Runtime) -> 
         return dg.SensorResult(skip_reason=str(error))  # the change is still to be acted on
     if not missing:
         return dg.SensorResult(skip_reason=f"{explainer} is up to date.", cursor=explainer)
-    return dg.SensorResult([_request(context.instance, explainer, missing)], cursor=explainer)
+    return dg.SensorResult([_request(context.instance, run, missing)], cursor=explainer)
 
 
 @dg.schedule(job=FILL, cron_schedule=NIGHTLY, default_status=dg.DefaultScheduleStatus.RUNNING)
@@ -60,6 +63,7 @@ def nightly_fill(
     context: dg.ScheduleEvaluationContext, runtime: Runtime
 ) -> dg.RunRequest | dg.SkipReason:
     """Fills the configured explainer's missing and stale units, and skips if there are none."""
+    fail_killed_runs(context.instance)
     try:
         run = _planning_run(runtime)
         explainer = run.settings.explainer
@@ -68,7 +72,7 @@ def nightly_fill(
         _check_earlier_fills(context.instance, run)
     except ChessinterpError as error:
         return dg.SkipReason(str(error))
-    return _request(context.instance, explainer, missing)
+    return _request(context.instance, run, missing)
 
 
 def _planning_run(runtime: Runtime) -> Run:
@@ -86,7 +90,7 @@ def _has_run(run: Run, explainer: str) -> bool:
 def _backlog(run: Run) -> Sequence[Unit]:
     explainer = run.settings.explainer
     driver_for(explainer, run.settings).check(run.settings)
-    if run.warehouse.ledger().get("probes") is None:
+    if not _is_prepared(run):
         return SMALL_NET_UNITS  # the positions have changed, and everything with them
     return unfinished(run, explainer, SMALL_NET_UNITS)
 
@@ -105,14 +109,20 @@ def _check_earlier_fills(instance: dg.DagsterInstance, run: Run) -> None:
     )
     if not progress_since:
         raise NotNowError(
-            f"The last {MAX_FAILED_RUNS} runs for {explainer} failed without finishing a unit. Mend "
-            "the cause and finish one with `chessinterp run`; the schedule then goes on."
+            f"The last {MAX_FAILED_RUNS} runs for {explainer} failed without finishing a unit. "
+            "Mend the cause and finish one with `chessinterp run`; the schedule then goes on."
         )
 
 
-def _request(
-    instance: dg.DagsterInstance, explainer: str, missing: Sequence[Unit]
-) -> dg.RunRequest:
+def _is_prepared(run: Run) -> bool:
+    return run.warehouse.ledger().get("probes") is not None
+
+
+def _request(instance: dg.DagsterInstance, run: Run, missing: Sequence[Unit]) -> dg.RunRequest:
+    explainer = run.settings.explainer
     instance.add_dynamic_partitions(str(EXPLAINERS.name), [explainer])
     tags = {FILL_TAG: explainer, **range_tags(explainer, missing[0], missing[-1])}
-    return dg.RunRequest(tags=tags)
+    # Current positions are left alone: a source that has grown must not start paid work unasked.
+    return dg.RunRequest(
+        tags=tags, asset_selection=_AFTER_PREPARATION if _is_prepared(run) else None
+    )

@@ -6,6 +6,7 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock
 
+from chessinterp.pipeline.liveness import fail_killed_runs
 from chessinterp.pipeline.partitions import EXPLAINERS
 from chessinterp.store.files import create_file
 from chessinterp.store.warehouse import Warehouse
@@ -24,4 +25,5 @@ def open_instance(warehouse: Warehouse, explainers: list[str]) -> dg.DagsterInst
     with FileLock(home / "setup.lock"):
         instance = dg.DagsterInstance.from_config(str(home))
         instance.add_dynamic_partitions(str(EXPLAINERS.name), explainers)
+    fail_killed_runs(instance)
     return instance

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import dagster as dg
 from pydantic import Field
 
+from chessinterp.pipeline.liveness import hold_while_alive
 from chessinterp.pipeline.reporters import LineReporter, terminal_reporter
 from chessinterp.pipeline.run import Run
 from chessinterp.settings.model import Settings, load_settings
@@ -38,5 +39,6 @@ class Runtime(dg.ConfigurableResource):  # type: ignore[type-arg]
         warehouse, watched = self.warehouse(), COMMAND_TAG in context.run.tags
         reporter = terminal_reporter() if watched else LineReporter(context.log.info)
         launch = context.run.tags.get(LAUNCH_TAG) or context.run.tags.get(BACKFILL_TAG)
+        hold_while_alive(context.instance, context.run.run_id)
         with in_use(warehouse):
             yield Run(self.settings(), warehouse, context.run.run_id, reporter, self.force, launch)

@@ -1,5 +1,7 @@
 """Publishing a person's scorer, through the same assets as any explainer's."""
 
+from typing import Any
+
 from chessinterp.errors import ChessinterpError
 from chessinterp.hypotheses.record import Hypothesis
 from chessinterp.nnue.units import Unit
@@ -13,10 +15,15 @@ from chessinterp.store.warehouse import Warehouse
 
 def publish_submission(
     settings: Settings, warehouse: Warehouse, name: str, unit: Unit, hypothesis: Hypothesis
-) -> None:
+) -> dict[str, Any]:
+    """Returns its row of `atlas`."""
     _check_name(warehouse, name)
     submit(warehouse, name, unit.name, hypothesis)
-    main_job.explain(Launcher("score --submit", settings, warehouse), name, [unit], force=False)
+    launcher = Launcher("score --submit", settings, warehouse)
+    main_job.explain(launcher, name, [unit], force=False)
+    launcher.launch("publish")
+    query = "SELECT * FROM atlas WHERE explainer = ? AND unit = ?"
+    return warehouse.rows(query, [name, unit.name])[0]
 
 
 def _check_name(warehouse: Warehouse, name: str) -> None:

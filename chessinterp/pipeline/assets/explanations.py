@@ -43,8 +43,11 @@ def _materialise(
         for explainer, units in units_by_explainer(context.partition_keys).items():
             computed = set(stage(run, explainer, units))
             records = {row.pop("unit"): row for row in run.warehouse.rows(records_sql, [explainer])}
+            ledger, asset = run.warehouse.ledger(), context.asset_key.to_user_string()
             for unit in units:
                 record = {k: v for k, v in records.get(unit.name, {}).items() if v is not None}
+                if not ledger.get(asset, partition_of(explainer, unit)):
+                    record["status"] = "not run"  # Dagster marks the whole range as materialised
                 record |= {"recomputed": unit in computed, "page": unit_page(run, unit)}
                 context.add_asset_metadata(record, partition_key=partition_of(explainer, unit))
 

@@ -46,7 +46,7 @@ class ModelDriver:
         }
 
     def worth_retrying(self, run: Run) -> Collection[str]:
-        """Units without a working scorer, if the server failed them or replies now have more room."""
+        """Units with no working scorer, if the server failed them or replies have more room now."""
         name = self.variant.name
         failed = run.warehouse.rows(
             """SELECT unit FROM hypotheses WHERE explainer = $name GROUP BY unit
