@@ -56,10 +56,11 @@ def data_and_limits(warehouse: Warehouse, explainer: str) -> str:
     others = f" and {len(sources) - len(named):,} more" if len(sources) > len(named) else ""
     lines = [
         f"{n['games']:,} games and {n['puzzles']:,} puzzles from {', '.join(named)}{others} give "
-        f"{n['positions']:,} distinct positions, {n['naturals']:,} of them natural. The baselines "
-        f"read {n['concepts']} concepts.",
+        f"{n['positions']:,} distinct positions, {n['naturals']:,} of them natural.",
         "The figures hold for these games, which need not be a random sample of any site's.",
     ]
+    if n["concepts"]:
+        lines.append(f"Baselines and scorers can read {n['concepts']} concepts.")
     if n["selfplay"]:
         lines.append(f"{n['selfplay']:,} of the games are engine self-play, not games of people.")
     lines += _skews(warehouse)
@@ -72,15 +73,20 @@ def data_and_limits(warehouse: Warehouse, explainer: str) -> str:
 def _skews(warehouse: Warehouse) -> list[str]:
     timing = {"bullet": _BULLET_SECONDS, "tag": _TIME_CONTROL, "sources": _SOURCES_NAMED}
     findings = {
-        "a single account plays {:.0%} of the games": warehouse.rows(_PLAYERS, [_SOURCES_NAMED]),
-        "{:.0%} of the games are bullet": warehouse.rows(_BULLET, timing),
+        "the busiest accounts play {} of the games": warehouse.rows(_PLAYERS, [_SOURCES_NAMED]),
+        "{} of the games are bullet": warehouse.rows(_BULLET, timing),
     }
-    return [
-        f"In {plain(Path(row['source']).name)}, {finding.format(row['share'])}."
-        for finding, rows in findings.items()
-        for row in rows
-        if row["share"] >= _NOTABLE_SHARE
-    ]
+    lines = []
+    for finding, rows in findings.items():
+        shares: dict[str, list[str]] = {}
+        for row in rows:
+            if row["share"] >= _NOTABLE_SHARE:
+                shares.setdefault(row["source"], []).append(f"{row['share']:.0%}")
+        lines += [
+            f"In {plain(Path(source).name)}, {finding.format(' and '.join(found))}."
+            for source, found in shares.items()
+        ]
+    return lines
 
 
 def reproduction(warehouse: Warehouse, explainer: str) -> str:
