@@ -34,6 +34,7 @@ _SYNONYMS = {
     r"the (?:mover|player|perspective)'s": "our",
     r"both sides'": "either side's",
     r"center": "centre",
+    r"unless we are": "when we are not",
     r"heavy pieces": "major pieces",
     r"half of the board": "half",
 }
@@ -95,6 +96,7 @@ def read_claims(sentence: str) -> list[Claim]:
     text = " ".join(sentence[:MAX_CHARACTERS].lower().replace("\u2019", "'").split())
     for pattern, word in _SYNONYMS.items():
         text = re.sub(rf"\b(?:{pattern})(?!\w)", word, text)
+    text = text.replace(", especially ", " especially ")
     has_note = SQUARES_NOTE.lower() in text
     text = text.replace(SQUARES_NOTE.lower(), "")
     claims = []
@@ -165,7 +167,10 @@ def _read_thing(words: str) -> tuple[Thing | None, bool]:
         return (Thing("concept", _CONCEPTS[words]), True) if words in _CONCEPTS else (None, False)
     measure, kind = _KINDS[match["kind"]]
     side = "all" if match["side"] == "either side's" else match["side"]
-    place = _places().get(_VERB.sub("", match["place"] or ""))
+    where = _VERB.sub("", match["place"] or "")
+    place = _places().get(where.removeprefix("especially "))
+    if place is not None and where.startswith("especially ") and place[0] not in SCALES:
+        place = None
     if words in _CONCEPTS and (place is None or match["adjective"]):
         return Thing("concept", _CONCEPTS[words]), True
     if match["adjective"]:

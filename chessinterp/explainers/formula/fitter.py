@@ -16,7 +16,7 @@ from chessinterp.nnue.trace import CLIP
 _BLURS = {"pair": (0.5, 0.2, 0.1, 0.05), "fc1": (0.3, 0.1, 0.0)}
 _PLAIN_TURNS = 4
 _TERMS_PER_TURN = 4
-_PAIR_THRIFT = 0.3  # a pair's terms share its variance between two sums, and add up in the output
+_PAIR_THRIFT = 0.25  # a pair's terms share its variance between two sums, and add up in the output
 _FIRST_SOFTNESS = CLIP / 8  # where the net's own sums are no guide
 # After its first turn a product's clips become nearly hard, and a curve is fitted behind them.
 _HARD_MARGINS, _HARD_SOFTNESS = (2.0, 2.0), 5.0

@@ -14,7 +14,7 @@ from chessinterp.explainers.formula.subset import Subsets, least_squares
 from chessinterp.nnue.trace import CLIP
 
 # A term must explain this share of the variance, and more for each unit of its wordiness.
-TERM_COST = 0.003
+TERM_COST = 0.006
 WORD_COST = 0.0012
 
 _SCREENED = 80

@@ -91,8 +91,8 @@ _PLACE_WORDS = {
     "c3-f6": "in the wider centre",
     "rim": "on the edge of the board",
     "rook files": "on the rook files",
-    "height": "towards their back rank",
-    "depth": "towards our back rank",
+    "height": "near their back rank",
+    "depth": "near our back rank",
     "centrality": "near the centre",
     "centre distance": "far from the centre",
     "next to king": "next to {king}",
@@ -189,6 +189,8 @@ def thing_phrase(thing: Thing) -> str:
         region = _within_pawn_ranks(region)
     if thing.measure == "count" and region in chess.SQUARE_NAMES:
         subject = subject.replace("pieces or", "piece or").removesuffix("s")
+    if thing.measure == "graded" and not thing.subject.endswith(" king"):
+        subject += ", especially"  # such a sum grows with the number of pieces, wherever they are
     return f"{subject} {place_phrase(region, thing.king)}".strip()
 
 

@@ -40,6 +40,8 @@ class _Idea:
         when = " or ".join(f"when {term.condition}" for term in self.terms if term.condition)
         if first.thing is None:
             return when
+        if len(self.terms) == 1:
+            when = when.replace("when we are not ", "unless we are ")
         aside = f" ({'' if first.condition else 'more so '}{when})" if when else ""
         return f"with {thing_phrase(first.thing)}{aside}"
 

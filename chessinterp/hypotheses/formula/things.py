@@ -91,5 +91,15 @@ CONDITIONS: dict[str, Condition] = {
     **_either("we are not behind in material", "we are behind in material", _LEAD, 0),
     **_either("we are well ahead", "we are not well ahead", _LEAD, 4),
     **_either("we are not well behind", "we are well behind", _LEAD, -3),
+    **_either("we are far ahead", "we are not far ahead", _LEAD, 8),
+    **_either("we are not far behind", "we are far behind", _LEAD, -7),
+    **_either("we have a piece", "we have no piece", Thing("count", "our pieces")),
+    **_either("they have a piece", "they have no piece", Thing("count", "their pieces")),
+    **_either("we have a major piece", "we have no major piece", Thing("count", "our majors")),
+    **_either(
+        "they have a major piece", "they have no major piece", Thing("count", "their majors")
+    ),
+    **_either("we have a pawn", "we have no pawn", Thing("count", "our pawns")),
+    **_either("they have a pawn", "they have no pawn", Thing("count", "their pawns")),
     **_either("many pieces remain", "few pieces remain", Thing("count", "all pieces"), 7),
 }
