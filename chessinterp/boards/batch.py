@@ -40,7 +40,9 @@ class Boards:
         bitboards, state = [], []
         for board in boards:
             pieces = [getattr(board, name) for name in BITBOARD_NAMES[:WHITE]]
-            bitboards.append([*pieces, *board.occupied_co[::-1]])
+            bitboards.append(
+                [*pieces, board.occupied_co[chess.WHITE], board.occupied_co[chess.BLACK]]
+            )
             state.append(
                 [
                     board.turn,

@@ -80,7 +80,8 @@ class Bench:
         if self.is_dead(unit):
             return False
         pool = self.pool(unit, split)
-        return len(pool) >= MIN_SAMPLES and np.count_nonzero(pool.activation(unit)) >= MIN_FIRING
+        firing = int(np.count_nonzero(pool.activation(unit)))
+        return len(pool) >= MIN_SAMPLES and firing >= MIN_FIRING
 
     def pool(self, unit: Unit, split: str) -> Pool:
         def make() -> Pool:

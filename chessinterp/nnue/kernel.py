@@ -6,7 +6,7 @@ import numpy as np
 
 from chessinterp.arrays import Array
 from chessinterp.boards.batch import BLACK, KINGS, TURN, WHITE, Boards
-from chessinterp.boards.bits import lowest_square, without_lowest
+from chessinterp.boards.bits import bit, lowest_square, without_lowest
 from chessinterp.compiled import compiled
 from chessinterp.nnue.net import FC1_INPUTS, PLANES, Net
 from chessinterp.nnue.trace import (
@@ -138,7 +138,7 @@ def _accumulate(
             while remaining and count < 64:
                 square = lowest_square(remaining)
                 remaining = without_lowest(remaining)
-                theirs = np.int64(~own >> np.uint64(square)) & 1
+                theirs = 0 if own & bit(square) else 1
                 feature = first + 64 * min(2 * piece + theirs, PLANES - 1) + (square ^ flip)
                 rows[count], psqt_rows[count] = feature * width, feature * STACKS
                 count += 1

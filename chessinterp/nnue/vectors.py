@@ -46,8 +46,10 @@ def dot_product(lanes: int) -> Any:
 
     def typed(_: Any, inputs: Any, at: Any, weights: Any, weights_at: Any) -> Any:
         def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-            left = builder.load(_pointer(context, builder, inputs, *values[:2], lanes), align=1)
-            right = builder.load(_pointer(context, builder, weights, *values[2:], lanes), align=1)
+            left, right = (
+                builder.load(_pointer(context, builder, kind, array, offset, lanes), align=1)
+                for kind, array, offset in ((inputs, *values[:2]), (weights, *values[2:]))
+            )
             products = builder.mul(builder.zext(left, wide), builder.sext(right, wide))
             reduce = cgutils.get_or_insert_function(
                 builder.module,

@@ -37,17 +37,14 @@ class Launcher:
         given = self.settings.model_dump(mode="json", exclude_unset=True)
         overrides = json.dumps(given | {"warehouse": str(self.warehouse.folder)})
         resources = {"runtime": {"config": {"force": force, "overrides": overrides}}}
+        job_definition = definitions().resolve_job_def(job)
         try:
             with open_instance(self.warehouse, list(explainers)) as instance:
-                outcome = (
-                    definitions()
-                    .resolve_job_def(job)
-                    .execute_in_process(
-                        run_config={"resources": resources, **_QUIET},
-                        instance=instance,
-                        asset_selection=[dg.AssetKey(name) for name in assets] if assets else None,
-                        tags={COMMAND_TAG: self.command, LAUNCH_TAG: self.launch_id, **(tags or {})},
-                    )
+                outcome = job_definition.execute_in_process(
+                    run_config={"resources": resources, **_QUIET},
+                    instance=instance,
+                    asset_selection=[dg.AssetKey(name) for name in assets] if assets else None,
+                    tags={COMMAND_TAG: self.command, LAUNCH_TAG: self.launch_id, **(tags or {})},
                 )
         except dg.DagsterExecutionInterruptedError:
             raise KeyboardInterrupt from None

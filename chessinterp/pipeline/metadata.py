@@ -1,6 +1,6 @@
 """What the Dagster UI shows about a materialisation."""
 
-from typing import Any
+from typing import Any, TypedDict
 
 import dagster as dg
 
@@ -12,7 +12,13 @@ from chessinterp.store.warehouse import Warehouse
 _MAX_COLUMNS_LISTED = 60
 
 
-def described(relation: Table | View) -> dict[str, Any]:
+class Description(TypedDict):
+    description: str
+    kinds: set[str]
+    metadata: dict[str, Any]
+
+
+def described(relation: Table | View) -> Description:
     """Arguments for an asset whose main view this is."""
     comments = list(relation.comments.items())[:_MAX_COLUMNS_LISTED]
     columns = [dg.TableColumn(name, _type(relation, name), text) for name, text in comments]

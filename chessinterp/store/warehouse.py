@@ -98,10 +98,9 @@ class Warehouse:
             "SELECT asset, partition, fingerprint, inputs, ancestors, detail, batch "
             "FROM result_states WHERE state = 'current'"
         )
-        return Ledger(
-            Result(**row | {"inputs": tuple(row["inputs"]), "ancestors": tuple(row["ancestors"])})
-            for row in rows
-        )
+        for row in rows:
+            row.update(inputs=tuple(row["inputs"]), ancestors=tuple(row["ancestors"]))
+        return Ledger(Result(**row) for row in rows)
 
     def batch(self, table: Table, name: str | None) -> "Batch":
         from chessinterp.store.batches import Batch

@@ -1,7 +1,7 @@
 """hypotheses -> scores -> audits, by explainer and unit"""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TypedDict
 
 import dagster as dg
 
@@ -16,12 +16,19 @@ from chessinterp.pipeline.stages.scores import build_audits, build_scores
 from chessinterp.pipeline.stages.unit_tasks import partition_of
 from chessinterp.store.tables.explanations import AUDITS, HYPOTHESES, SCORES
 
+
+class _Partitioning(TypedDict):
+    partitions_def: dg.MultiPartitionsDefinition
+    backfill_policy: dg.BackfillPolicy
+    group_name: str
+
+
 # One run for a whole range: a run per partition would take hours.
-_BY_UNIT: dict[str, Any] = {
-    "partitions_def": EXPLAINER_AND_UNIT,
-    "backfill_policy": dg.BackfillPolicy.single_run(),
-    "group_name": "explanations",
-}
+_BY_UNIT = _Partitioning(
+    partitions_def=EXPLAINER_AND_UNIT,
+    backfill_policy=dg.BackfillPolicy.single_run(),
+    group_name="explanations",
+)
 _RECORD = f"unit, description AS sentence, status, {', '.join(MEASURES)}"
 _ROUNDS = (
     f"SELECT {_RECORD}, round, error FROM hypotheses WHERE explainer = ? ORDER BY chosen, round"

@@ -19,7 +19,7 @@ def prompts_hold_no_held_out_board(
         partitioned = step.has_partition_key or step.has_partition_key_range
         explainers = list(units_by_explainer(step.partition_keys)) if partitioned else None
         shown = boards_shown(run.warehouse, explainers)
-    metadata = {
+    metadata: dict[str, int | str] = {
         "calls_checked": shown.calls,
         "calls_with_a_leak": len(shown.leaks),
         "first_leaks": "; ".join(shown.leaks[:_LEAKS_LISTED]),
