@@ -182,7 +182,6 @@ def _say(warehouse: "Warehouse", stages: list[str]) -> None:
 
 
 def _evaluate_given(flags: dict[str, Any]) -> dict[str, Any]:
-    from chessinterp.corpus.games import read_games
     from chessinterp.corpus.request import CorpusRequest, game_files
     from chessinterp.settings.model import load_settings
 
@@ -190,6 +189,7 @@ def _evaluate_given(flags: dict[str, Any]) -> dict[str, Any]:
     sources = game_files(tuple(flags["games"]))
     downloads = settings.model_dump(include={"lichess_database_url", "download_folder"})
 
+    from chessinterp.corpus.games import read_games
     from chessinterp.gpt.checkpoint import read_checkpoint
     from chessinterp.gpt.given_games import evaluate_given, readable_games
     from chessinterp.gpt.presets import SHIPPED_CHECKPOINT

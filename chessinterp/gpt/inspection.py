@@ -34,7 +34,8 @@ def read_moves(text: str) -> list[str]:
         raise ChessinterpError("ChessGPT reads only moves, so a game needs the standard start.")
     if len(game.codes) >= MAX_PLIES:
         raise ChessinterpError(
-            f"ChessGPT reads at most {MAX_PLIES - 1} half-moves, and this game has {len(game.codes):,}."
+            f"ChessGPT reads at most {MAX_PLIES - 1} half-moves, "
+            f"and this game has {len(game.codes):,}."
         )
     return game.moves
 

@@ -1,5 +1,7 @@
 """Games and puzzles made for the tests."""
 
+from functools import cache
+
 import chess
 
 from chessinterp.gpt.tokens import UCI, Games
@@ -24,6 +26,7 @@ def boards_of(games):
             board.push_uci(UCI[token])
 
 
+@cache
 def random_games():
     """The games behind `random_positions`, which are rich in castling, en passant and promotion."""
     games, board = [], None

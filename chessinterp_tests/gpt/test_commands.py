@@ -1,10 +1,14 @@
 import json
 import shutil
 
+import polars as pl
 import pytest
 
 from chessinterp.errors import ChessinterpError
-from chessinterp.gpt.presets import SHIPPED_CHECKPOINT
+from chessinterp.gpt.model import ChessGPT
+from chessinterp.gpt.presets import SHIPPED_CHECKPOINT, Architecture
+from chessinterp.gpt.probes.tactics import probe_tactics
+from chessinterp.gpt.puzzles import Puzzles
 from chessinterp.pipeline.run import Run, SilentReporter
 from chessinterp.pipeline.stages import gpt, gpt_data
 from chessinterp.settings.model import load_settings
@@ -71,12 +75,14 @@ def test_one_command_fills_every_view_and_page(folder, store):
 
 
 def test_a_planted_tactic_is_found_only_where_it_can_be_known(store):
-    rows = store.rows(
-        "SELECT * FROM gpt_probes WHERE probe = 'tactic' AND chosen AND solution_moves IS NULL "
-        "ORDER BY moves_ahead"
+    model = ChessGPT(Architecture(layers=0, width=256, heads=1, hidden=1))  # knows the last move
+    table, tactics = probe_tactics(
+        {"model": model}, Puzzles(store.query("SELECT * FROM gpt_puzzles"))
     )
+    rows = table.filter(pl.col("solution_moves").is_null()).sort("moves_ahead").to_dicts()
     assert [row["moves_ahead"] for row in rows] == [0, 1, 2, 3]
     assert rows[0]["value"] > 0.8 > max(rows[0]["shuffled"], rows[3]["value"])
+    assert list(tactics) == ["fork"]
 
 
 def test_finished_work_is_skipped_and_settings_are_remembered(store):

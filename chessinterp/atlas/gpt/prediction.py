@@ -41,7 +41,8 @@ def content(warehouse: Warehouse) -> dict[str, Any]:
     return {
         "model": next(iter(warehouse.rows("SELECT * FROM gpt_model")), None),
         "selfplay": warehouse.rows(
-            "SELECT avg((origin = 'selfplay')::INT) AS share FROM gpt_dataset JOIN games USING (game_id)"
+            "SELECT avg((origin = 'selfplay')::INT) AS share "
+            "FROM gpt_dataset JOIN games USING (game_id)"
         )[0]["share"],
         "overall": having(rows, move_number=None),
         "charts": charts,

@@ -1,6 +1,6 @@
 """Positions, each with an edit of one piece after which the model's own move would be illegal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import chess
@@ -23,7 +23,7 @@ _IMPOSSIBLE = (
     chess.STATUS_MISSING_KING | chess.STATUS_PAWNS_ON_BACKRANK | chess.STATUS_OPPOSITE_CHECK
 )
 
-PieceChanges = dict[chess.Square, chess.Piece | None]
+PieceChanges = Mapping[chess.Square, chess.Piece | None]
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ class Probe:
 
     def predict(self, residuals: Tensor) -> Tensor:
         """The likeliest class of each target, int8[n, targets]."""
-        parts = residuals.split(BATCH_SIZE)
+        parts = torch.split(residuals, BATCH_SIZE)
         return torch.cat([self.scores(part).max(1).indices.to(torch.int8) for part in parts])
 
 
@@ -62,7 +62,7 @@ class Whitened:
         generator = torch.Generator().manual_seed(0)
         passes = range(-(-steps * BATCH_SIZE // count) if count > BATCH_SIZE else steps)
         order = torch.cat([torch.randperm(count, generator=generator) for _ in passes])
-        for step, rows in enumerate(order.split(min(BATCH_SIZE, count))[:steps]):
+        for step, rows in enumerate(torch.split(order, min(BATCH_SIZE, count))[:steps]):
             inputs, truth = self.inputs[rows], labels[rows].long().unsqueeze(1)
             # The gradient of cross-entropy by hand, which saves autograd's copies of the scores.
             errors = torch.addmm(bias, inputs, weight).view(-1, classes, targets).softmax(1)

@@ -66,8 +66,8 @@ def score_flags(margins: Floats, labels: Labels) -> Iterator[Result]:
     """`margins` is the log-odds of each flag."""
     truth, said, count = labels.flags.numpy() > 0, margins > 0, len(margins)
     balanced = balanced_accuracy(said, truth)
-    right = (said == truth)[:, :SQUARES]
-    yield Result("occupancy", ALL, "balanced_accuracy", count, np.nanmean(balanced[:SQUARES]))
+    right, mean_balanced = (said == truth)[:, :SQUARES], float(np.nanmean(balanced[:SQUARES]))
+    yield Result("occupancy", ALL, "balanced_accuracy", count, mean_balanced)
     yield Result("occupancy", ALL, "accuracy", count, right.mean())
     yield Result("occupancy", ALL, "whole_board", count, right.all(1).mean())
     for name, score in zip(chess.SQUARE_NAMES, balanced, strict=False):

@@ -77,7 +77,7 @@ def _streams(model: ChessGPT, puzzles: Puzzles) -> Tensor:
     """[layers + 1, MOVES_AHEAD, puzzles, width]."""
     games = Games.of([puzzles.games.game(i)[: ply + 1] for i, ply in enumerate(puzzles.plies)])
     rows = games.starts + puzzles.plies - 2 * np.arange(MOVES_AHEAD)[:, None]
-    return streams_at(model, games, rows.ravel()).unflatten(1, rows.shape)
+    return torch.unflatten(streams_at(model, games, rows.ravel()), 1, rows.shape)
 
 
 def _unit_steps(covariance: Tensor, weights: Tensor) -> Tensor:

@@ -74,7 +74,7 @@ def _save_model(run: Run, result: Result, preset: str, path: Path) -> None:
     checkpoint = read_checkpoint(path)
     facts = checkpoint.card | asdict(checkpoint.model.size) | {"preset": preset}
     row = {name: facts[name] for name in tables.GPT_MODEL.columns}
-    run.save([result], (tables.GPT_MODEL, [row]), (tables.GPT_TRAINING, facts["curve"]))
+    run.save([result], (tables.GPT_MODEL, [row]), (tables.GPT_TRAINING, checkpoint.card["curve"]))
 
 
 def build_evaluation(run: Run) -> bool:
