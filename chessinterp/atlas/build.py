@@ -29,8 +29,8 @@ PAGES_PER_TASK = 96  # fewer are quicker to write than a worker is to start
 Spread = Callable[[str, Callable[[Any], None], Sequence[Any]], Iterable[Any]]
 
 
-def in_this_process(title: str, function: Callable[[Any], None], tasks: Sequence[Any]) -> list[Any]:
-    return [function(task) for task in tasks]
+def in_this_process(title: str, work: Callable[[Any], None], tasks: Sequence[Any]) -> Iterable[Any]:
+    return map(work, tasks)
 
 
 def build_atlas(warehouse: Warehouse, spread: Spread = in_this_process) -> list[str]:

@@ -161,10 +161,13 @@ def test_a_bad_fen_gets_a_message_and_a_game_can_be_stepped_through(page, server
 def test_from_a_units_page_to_a_game_and_to_its_scorer(page, server, rich_warehouse):
     page.goto(f"{server}/units/pair_00.html")
     fen = page.locator(".board").first.get_attribute("data-fen")
+    marks = page.locator(".board").first.get_attribute("data-marks")
+    strongest = marks.partition(":")[0]
     page.get_by_role("link", name="game", exact=True).first.click()
     expect(page.locator("#stepper")).to_be_visible()
     expect(page.locator("#source")).to_have_value(fen)
     expect_placement(page, fen.split()[0])
+    expect(square(page, strongest)).to_have_attribute("data-label", re.compile(r"\d"))
 
     page.goto(f"{server}/units/pair_00.html")
     page.get_by_role("link", name="edit it in the workbench").click()

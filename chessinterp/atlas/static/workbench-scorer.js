@@ -26,7 +26,7 @@ function counterexample(mistake, unit) {
   const board = element("div", { class: "board" });
   drawBoard(board, mistake.fen, { flipped: !mistake.white_perspective });
   const caption = [element("b", {}, formatNumber(mistake.activation)), ` f says ${formatNumber(mistake.predicted)}`];
-  return element("figure", {}, element("a", { href: address.spell({ fen: mistake.fen, unit }) }, board), element("figcaption", {}, ...caption));
+  return element("figure", {}, element("a", { href: address.spell({ fen: mistake.fen, unit, side: mistake.white_perspective ? "w" : "b" }) }, board), element("figcaption", {}, ...caption));
 }
 
 function showScores(record) {
@@ -66,4 +66,4 @@ onClick("#published", startFromPublished);
 $("#code").addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) $("#scorer").requestSubmit();
 });
-if (address.read().scorer) startFromPublished().then(() => $("#scorer").scrollIntoView());
+if (openedWith.scorer) startFromPublished().then(() => $("#scorer").scrollIntoView());

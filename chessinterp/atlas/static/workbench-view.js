@@ -62,14 +62,13 @@ function showUnits({ units, chosen }, state, count) {
 
 /** The marks and labels of the board, and the line that says what they mean. */
 function pieceMarks({ pieces, chosen }) {
-  const swatch = (tone, text) => element("span", { class: `swatch ${tone}` }, text);
   $("#marked").hidden = !chosen;
-  $("#marked").replaceChildren(
-    "A marked piece ", swatch("up", "raises"), " or ", swatch("down", "lowers"),
-    ` ${chosen?.unit} for the side to move, by what changes when it is taken off (with no unit at zero).`,
-  );
-  const largest = Math.max(1, ...Object.values(pieces).map(Math.abs));
-  const marked = Object.entries(pieces).filter(([, effect]) => Math.abs(effect) >= FAINTEST_MARK * largest);
+  if (!chosen) return {};
+  $("#marked-unit").textContent = chosen.unit;
+  $("#side").value = pieces.for_white ? "w" : "b";
+  $("#side").disabled = chosen.stack != null;
+  const largest = Math.max(1, ...Object.values(pieces.effects).map(Math.abs));
+  const marked = Object.entries(pieces.effects).filter(([, effect]) => Math.abs(effect) >= FAINTEST_MARK * largest);
   const each = (value) => Object.fromEntries(marked.map(([square, effect]) => [square, value(effect)]));
   return { marks: each((effect) => (STRONGEST_MARK * effect) / largest), labels: each(signed) };
 }

@@ -5,7 +5,8 @@ const START = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 const UNITS_AT_FIRST = 8;
 const LOOKS_LIKE_A_FEN = /^[^\s[{]*\/[^\s/]*\//;
 
-const state = { fen: START, zeroed: [], unit: null, explainer: null };
+const openedWith = address.read(); // the first answer rewrites the address
+const state = { fen: START, zeroed: [], unit: null, side: null, explainer: null };
 const view = { answer: null, marks: {}, flipped: false, count: UNITS_AT_FIRST, steps: [], earlier: [], asked: 0 };
 const editor = new EditableBoard($("#board"), (placement) => edit({ placement }), $("#palette"));
 
@@ -41,7 +42,8 @@ async function update(changes, { onlyIfGood = false } = {}) {
     adopt(answer.fen);
     show(answer);
   }
-  address.write({ fen: state.fen, zero: String(state.zeroed), unit: state.unit, explainer: state.explainer });
+  const { zeroed, ...rest } = state;
+  address.write({ ...rest, zero: String(zeroed) });
 }
 
 function show(answer) {
@@ -91,15 +93,16 @@ function load() {
 }
 
 async function readAddress() {
-  const { fen = START, zero = "", unit = null, explainer = null, game, ply } = address.read();
-  const rest = { zeroed: zero.split(",").filter(Boolean), unit, explainer };
+  const { fen = START, zero = "", unit = null, side = null, explainer = null, game, ply } = address.read();
+  const rest = { zeroed: zero.split(",").filter(Boolean), unit, side, explainer };
+  view.flipped ||= side === "b";
   if (unit) $("#scored-unit").value = unit;
   draw();
   if (game) {
     Object.assign(state, rest);
     return openGame("stored-game", { game_id: game }, Number(ply));
   }
-  return update({ fen, ...rest }, { onlyIfGood: true });
+  return update({ fen, ...rest });
 }
 
 const toggled = (list, item) => (list.includes(item) ? list.filter((other) => other !== item) : [...list, item]);
@@ -121,7 +124,7 @@ onClick("#undo", () => update({ fen: view.earlier.pop() }));
 onClick("#reset", () => {
   view.earlier.push(state.fen);
   setGame([]);
-  update({ fen: START });
+  update({ fen: START, zeroed: [], unit: null, side: null });
 });
 onClick("#share", async ({ target }) => {
   await navigator.clipboard.writeText(location.href);
@@ -134,6 +137,7 @@ onClick("#back", () => stepBy(-1));
 onClick("#forward", () => stepBy(1));
 $("#layer").addEventListener("change", () => showMore(UNITS_AT_FIRST));
 $("#explainer").addEventListener("change", ({ target }) => update({ explainer: target.value }));
+$("#side").addEventListener("change", ({ target }) => update({ side: target.value }));
 $("#step").addEventListener("input", () => stepBy(0));
 $("#source").addEventListener("focus", ({ target }) => target.value === state.fen && target.select());
 $("#source").addEventListener("input", ({ inputType }) => inputType === "insertFromPaste" && load());

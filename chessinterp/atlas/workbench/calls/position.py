@@ -1,6 +1,6 @@
 """The net's view of one position. Evaluations are for White, in the engine's internal units."""
 
-from typing import Any
+from typing import Any, Literal
 
 import chess
 import numpy as np
@@ -28,6 +28,7 @@ class PositionRequest(BaseModel):
     fen: str
     zeroed: list[str] = Field([], max_length=len(SMALL_NET_UNITS))
     unit: str | None = None  # whose pieces to mark, and whose code to send
+    side: Literal["w", "b"] | None = None  # whose view of a factor or pair; else the mover's
     explainer: str | None = None  # whose sentences to show; else each unit's leading one
 
 
@@ -61,7 +62,7 @@ def describe_position(
         ],
         "chosen": chosen
         and _summary(chosen, record_of(chosen)) | {"code": record_of(chosen).row.get("code")},
-        "pieces": _pieces(kernel, boards, chosen) if chosen else {},
+        "pieces": chosen and _pieces(kernel, boards, chosen, request.side),
         "explainers": records.explainers,
     }
 
@@ -94,10 +95,12 @@ def _engine_use(board: chess.Board, boards: Boards, trace: Trace) -> dict[str, A
     return {"used": True, "reason": f"The material gap is {gap:,}, which is over {limit}."}
 
 
-def _pieces(kernel: Kernel, boards: Boards, unit: Unit) -> dict[str, int]:
-    """By square, what a piece adds to the unit for the mover."""
-    (effects,) = piece_effects(kernel, unit, Samples(boards, boards.white_to_move))
-    return {chess.SQUARE_NAMES[at]: round(effects[at]) for at in np.flatnonzero(effects)}
+def _pieces(kernel: Kernel, boards: Boards, unit: Unit, side: str | None) -> dict[str, Any]:
+    """What the piece on each square adds to the unit. A stack unit has only the mover's view."""
+    white = np.array([side == "w"]) if side and unit.stack is None else boards.white_to_move
+    (effects,) = piece_effects(kernel, unit, Samples(boards, white))
+    squares = {chess.SQUARE_NAMES[at]: round(effects[at]) for at in np.flatnonzero(effects)}
+    return {"for_white": bool(white[0]), "effects": squares}
 
 
 CALLS = (Call("position", PositionRequest, describe_position, _WARM_UP),)
