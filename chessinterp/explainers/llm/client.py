@@ -171,6 +171,8 @@ class ChatClient:
             return f"{self._model} takes no images. Use --text-only, or the setting text_only."
         if status == 404 or error.code == "model_not_found" or _names_unknown_model(status, said):
             return f"{self._server} does not know the model {self._model!r}."
+        if status in (400, 422) and "response_format" in f"{error.param} {said}":
+            return f"{self._model} cannot be asked for JSON that follows a schema."
         if status in (401, 403):
             return f"{self._server} refused the key. Check OPENAI_API_KEY."
         return ""

@@ -60,7 +60,10 @@ class LlmExplainer:
             raise ProposalError(f"{NO_ANSWER}{answer.error}")
         if answer.outcome != "ok":
             raise ProposalError(answer.error)
-        reply = parse_reply(answer.reply or "")
+        try:
+            reply = parse_reply(answer.reply or "")
+        except ValueError as error:  # a stored reply that an earlier version accepted
+            raise ProposalError(f"the reply was malformed: {error}") from None
         code = adapted(reply.code) if self._prompter.variant.blind else reply.code
         return Hypothesis(reply.description, code)
 

@@ -103,6 +103,7 @@ def test_a_retry_can_succeed(server):
         (failure(404, "no such model", "model_not_found"), "does not know the model 'm'"),
         (failure(400, "Invalid model name passed in"), "does not know the model 'm'"),
         (failure(429, "check your plan", "insufficient_quota"), "quota is exhausted"),
+        (failure(400, "response_format json_schema is not supported"), "follows a schema"),
         (failure(500, "image input is not supported"), "takes no images"),
     ],
 )

@@ -8,7 +8,9 @@ from uuid import uuid4
 
 import chess
 import pytest
+from typer.testing import CliRunner
 
+from chessinterp.cli.app import app
 from chessinterp.errors import ChessinterpError
 from chessinterp.explainers.llm.calls import Answer, Call, StoppedError
 from chessinterp.explainers.llm.prompt import Message, Prompt
@@ -21,7 +23,7 @@ from chessinterp.pipeline.run import Run, SilentReporter
 from chessinterp.pipeline.stages.hypotheses import build_hypotheses
 from chessinterp.settings.model import load_settings
 from chessinterp.store.call_log import WarehouseCallLog, boards_shown
-from chessinterp_tests.commands import chessinterp, command_line
+from chessinterp_tests.commands import command_line
 from chessinterp_tests.explainers.llm.scripted import KEY, completion, failure, hypothesis
 
 FACTOR, OTHER_FACTOR, PAIR = map(unit_named, ("factor_a00", "factor_b00", "pair_00"))
@@ -41,8 +43,16 @@ def runs_in_progress(warehouse):
 
 def test_a_killed_run_resumes_without_repeating_a_call(warehouse, server, tmp_path, monkeypatch):
     arguments = ["run", "--explainer", "m", "--units", "factor_a00,pair_00", "--text-only"]
-    prices = {"CHESSINTERP_PRICES": '{"m": {"input": 2, "output": 10}}'}
-    dry = chessinterp(*arguments, "--dry-run", warehouse=warehouse.folder, env=prices).stdout
+    arguments += ["--until", "selection", "--warehouse", str(warehouse.folder)]
+
+    def run_here(*more):
+        prices = {"CHESSINTERP_PRICES": '{"m": {"input": 2, "output": 10}}'}
+        return (
+            CliRunner().invoke(app, [*arguments, *more], env=prices, catch_exceptions=False).stdout
+        )
+
+    monkeypatch.chdir(tmp_path)
+    dry = run_here("--dry-run")
     assert "# Unit factor_a00" in dry and "$" in dry and not server.requests
 
     def kill_at_third_call(request):
@@ -52,11 +62,10 @@ def test_a_killed_run_resumes_without_repeating_a_call(warehouse, server, tmp_pa
         return hypothesis()
 
     server.script, running = kill_at_third_call, []
-    monkeypatch.setenv("DAGSTER_HOME", "")  # so that it is put back afterwards
-    process = subprocess.Popen(command_line(*arguments, warehouse=warehouse.folder), cwd=tmp_path)
+    process = subprocess.Popen(command_line(*arguments))
     assert process.wait() == -signal.SIGKILL
     assert (len(running), runs_in_progress(warehouse)) == (1, [])  # it must not block the queue
-    assert "8 calls" in chessinterp(*arguments, warehouse=warehouse.folder, env=prices).stdout
+    assert "8 calls" in run_here()
 
     prompts = [request.text for request in server.requests]
     assert (len(prompts), len(set(prompts))) == (9, 8)  # only the call in flight was sent again
@@ -69,13 +78,6 @@ def test_a_killed_run_resumes_without_repeating_a_call(warehouse, server, tmp_pa
     assert calls[-1]["neighbours"] == ["factor_a00"]
     files = (path for path in warehouse.folder.rglob("*") if path.is_file())
     assert not any(KEY.encode() in path.read_bytes() for path in files)
-
-    compared = warehouse.rows("SELECT * FROM comparisons WHERE explainer = 'm' ORDER BY unit")
-    assert [(row["unit"], row["other_explainer"]) for row in compared] == [
-        ("factor_a00", "formula"),
-        ("pair_00", "formula"),
-    ]
-    assert (compared[0]["other_status"], compared[0]["flipped"]) == ("solved", True)
 
 
 def test_one_commands_runs_share_the_cap_and_what_finished_is_scored(warehouse, server):
@@ -90,6 +92,13 @@ def test_one_commands_runs_share_the_cap_and_what_finished_is_scored(warehouse, 
         None,
     )
     assert "malformed" in record["error"]
+    compared = warehouse.query(
+        "SELECT explainer, unit, status, other_status, flipped FROM comparisons ORDER BY explainer"
+    )
+    assert compared.rows() == [
+        ("formula", FACTOR.name, "solved", "failed", True),
+        ("m", FACTOR.name, "failed", "solved", True),
+    ]
 
 
 def test_a_change_of_code_costs_no_call_and_force_asks_again(warehouse, server, monkeypatch):
