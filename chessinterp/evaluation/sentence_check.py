@@ -114,17 +114,19 @@ def _verdict(claim: Claim, *evidence: tuple[Floats, Floats]) -> tuple[Outcome, s
 
 
 def _leaning(associations: Floats, losses: Floats) -> int:
-    """1 or -1 if some evidence clearly points that way and none clearly points the other.
+    """1 or -1 where the witnesses clearly point one way, else 0.
 
-    The positions are asked twice, alone and beside the other claims; removing pieces is the third
-    witness. It may not outvote the first two together, since it also changes the material.
+    The positions are asked twice, alone and beside the other claims. Removing the pieces is the
+    third witness, and the weakest, since it changes the material too: it can cancel one of the
+    others, and decides only where they are silent but lean its way.
     """
     removed = losses.sum() / (np.linalg.norm(losses) or 1)
     scores = np.append(associations, removed)
-    votes = np.sign(scores) * (np.abs(scores) > CLEAR)
-    return (
-        int(np.sign(votes.sum())) if votes.min() * votes.max() >= 0 or votes[0] == votes[1] else 0
-    )
+    alone, beside, removal = (np.sign(scores) * (np.abs(scores) > CLEAR)).astype(int).tolist()
+    if not alone and not beside:
+        return removal if (removal * associations > 0).all() else 0
+    together = int(np.sign(alone + beside))
+    return together if alone == beside or removal != -together else 0
 
 
 def _associations(values: Floats, response: Floats) -> Floats:

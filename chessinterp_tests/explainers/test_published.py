@@ -1,3 +1,4 @@
+import runpy
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,8 @@ from chessinterp.explainers.published import PublishedExplainer, read_published,
 from chessinterp.explainers.rounds import run_rounds
 from chessinterp.hypotheses.record import MAX_SENTENCE_WORDS
 from chessinterp.nnue.net import default_net
+from chessinterp.store.benches import published_hypotheses
+from chessinterp_tests.support import REPOSITORY
 
 
 def test_the_shipped_formulas_cover_the_net_within_the_budget():
@@ -44,3 +47,14 @@ def test_a_damaged_or_newer_file_is_refused(tmp_path, text):
     (tmp_path / "formulas.json").write_text(text)
     with pytest.raises(ChessinterpError, match="Cannot read the published formulas"):
         read_published(tmp_path / "formulas.json")
+
+
+def test_the_script_publishes_what_a_warehouse_scored(finished_warehouse, tmp_path):
+    publish = runpy.run_path(str(REPOSITORY / "scripts" / "publish_formulas.py"))["publish"]
+    assert publish(finished_warehouse.folder, "a few games", tmp_path / "formulas.json") > 0
+    net, formulas = read_published(tmp_path / "formulas.json")
+    scored = published_hypotheses(finished_warehouse, "formula")
+    assert net == default_net().name
+    assert {unit: formula.source() for unit, formula in formulas.items()} == {
+        unit: hypothesis.code for unit, hypothesis in scored.items()
+    }

@@ -7,8 +7,10 @@ import numpy as np
 from chessinterp.arrays import Floats
 from chessinterp.explainers.formula import vocabulary
 from chessinterp.explainers.formula.search import Fit, Margins
+from chessinterp.explainers.formula.subset import least_squares
 from chessinterp.explainers.formula.targets import Draw
 from chessinterp.hypotheses.formula.model import Formula
+from chessinterp.hypotheses.formula.sentence import LEAST_SHARE
 from chessinterp.hypotheses.formula.terms import Sum, Term, rounded
 
 _NOTE_DIGITS = 3  # of the constant, and of a term's share and mean
@@ -33,6 +35,24 @@ class Rounding:
             shares.append(draw.mean(slope) * fit.coefficients * (values[index] @ deviations))
         total = sum(np.maximum(each[1:], 0).sum() for each in shares) or 1
         self._shares = [each / total for each in shares]
+        self._silence_reversed(values, output, draw.weights)
+
+    def _silence_reversed(self, values: list[Floats], output: Floats, weights: Floats) -> None:
+        """A sentence must hold as it stands. Take away the share of any term whose slope turns
+        round when only the larger terms stand beside it, as the other sum of a pair can make it."""
+        places = [(index, row) for index, each in enumerate(values) for row in range(1, len(each))]
+        places.sort(key=lambda place: -self._shares[place[0]][place[1]])
+        root = np.sqrt(weights)
+        kept = [root]
+        for index, row in places:
+            if self._shares[index][row] < LEAST_SHARE:
+                break
+            column = root * values[index][row]
+            slope = least_squares(np.stack([*kept, column]), root * output)[-1]
+            if len(kept) == 1 or slope * self._fits[index].coefficients[row] > 0:
+                kept.append(column)
+            else:
+                self._shares[index][row] = 0
 
     def formula(self, margins: Margins | None) -> Formula:
         """With no clip if `margins` is None."""

@@ -150,7 +150,7 @@ def neighbours(candidate: Ints, conditions: Ints) -> Ints:
 def _related_groups(group: int) -> tuple[int, ...]:
     """Groups that share a piece with this one, or are the same side's."""
     pieces = GROUP_WEIGHTS > 0
-    sides: Array = pieces.reshape(len(GROUPS), 2, -1).any(axis=2)
+    sides = pieces.reshape(len(GROUPS), 2, -1).max(axis=2)
     related = (pieces & pieces[group]).any(axis=1) | (sides == sides[group]).all(axis=1)
     return tuple(np.flatnonzero(related).tolist())
 
