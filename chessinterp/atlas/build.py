@@ -1,15 +1,16 @@
 """Brings the atlas up to date. Each file has a key, a digest of all that it is made from."""
 
+import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from chessinterp.atlas import registry
 from chessinterp.atlas.downloads import download_files, encode_view
-from chessinterp.atlas.records import Record, Records, game_counts, load_records
+from chessinterp.atlas.records import READS, Record, game_counts, load_records
 from chessinterp.atlas.rendering import code_fingerprint, render, static_files
-from chessinterp.atlas.site import Site
+from chessinterp.atlas.site import PRIVATE, Site
 from chessinterp.atlas.units import wiring
 from chessinterp.atlas.units.details import load_details
 from chessinterp.atlas.units.evidence import evidence_file, read_evidence, write_evidence
@@ -24,6 +25,7 @@ from chessinterp.store.revisions import revision
 from chessinterp.store.warehouse import Warehouse
 
 PAGES_PER_TASK = 96  # fewer are quicker to write than a worker is to start
+_UNIT_KEYS = f"{PRIVATE}/units.json"
 
 # Given a title, a function and its tasks, does them all, perhaps in other processes.
 Spread = Callable[[str, Callable[[Any], None], Sequence[Any]], Iterable[Any]]
@@ -91,24 +93,30 @@ class _Build:
         return outdated
 
     def unit_pages(self) -> list[str]:
-        pages = {page_file(page.unit): page for page in self.outlines(load_records(self.warehouse))}
-        common = self.key("units", "probes", "concept_catalog")
-        keys = {name: digest([common, _changeable(page)]) for name, page in pages.items()}
-        with self.site.updating(keys) as outdated:
+        """Their keys take a second or two to work out, and so are kept like any other file."""
+        common = "units", "probes", "concept_catalog"
+        with self.site.updating({_UNIT_KEYS: self.key(*READS, *common)}) as outdated:
             if outdated:
-                self.write_unit_pages([pages[name] for name in outdated])
+                key, pages = self.key(*common), self.outlines
+                keys = {name: digest([key, _changeable(page)]) for name, page in pages.items()}
+                self.site.write(_UNIT_KEYS, json.dumps(keys).encode())
+        with self.site.updating(json.loads(self.site.read(_UNIT_KEYS))) as outdated:
+            if outdated:
+                self.write_unit_pages([self.outlines[name] for name in outdated])
         return outdated
 
-    def outlines(self, records: Records) -> list[UnitPage]:
-        """Every unit's page, as yet without its details."""
+    @cached_property
+    def outlines(self) -> dict[str, UnitPage]:
+        """Every unit's page by its path, as yet without its details."""
+        records = load_records(self.warehouse)
         populations = self.evidence()
         evidence = {name: own for each in populations for name, own in each["units"].items()}
         links = [wiring.Link(*link) for each in populations for link in each["links"]]
         links += wiring.factor_links(SMALL_NET_UNITS)
         inputs, outputs = wiring.strongest(links, records.dead)
         leading = {unit.name: _at_a_glance(records.leading(unit.name)) for unit in SMALL_NET_UNITS}
-        return [
-            UnitPage(
+        return {
+            page_file(unit): UnitPage(
                 unit,
                 records.of_unit(unit.name),
                 [(link, leading[link.source]) for link in inputs[unit.name]],
@@ -117,7 +125,7 @@ class _Build:
                 details={},
             )
             for unit in SMALL_NET_UNITS
-        ]
+        }
 
     def evidence(self) -> list[dict[str, Any]]:
         """Of each population; none until the net has been run over the current positions."""

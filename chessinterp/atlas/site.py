@@ -46,10 +46,10 @@ class Site:
             if manifest.get(name) != key or not (self.folder / name).exists()
         ]
         if outdated:
-            self._record(manifest | dict.fromkeys(outdated, ""))
+            self._record(dict.fromkeys(outdated, ""))
         yield outdated
         if outdated:
-            self._record(manifest | dict(keys))
+            self._record(keys)
 
     def _manifest(self) -> dict[str, str]:
         try:
@@ -57,5 +57,5 @@ class Site:
         except (FileNotFoundError, ValueError, TypeError):
             return {}
 
-    def _record(self, manifest: Mapping[str, str]) -> None:
-        replace_file(self.folder / _MANIFEST, json.dumps(manifest).encode())
+    def _record(self, keys: Mapping[str, str]) -> None:
+        replace_file(self.folder / _MANIFEST, json.dumps({**self._manifest(), **keys}).encode())

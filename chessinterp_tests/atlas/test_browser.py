@@ -94,13 +94,15 @@ def test_boards_and_weights_are_drawn_as_they_are(page, from_disk):
         assert letters == str(seen).split()
 
     net = default_net()
+    from_disk("units/factor_a15.html")
     page.select_option("#king", label="g1")
-    their_rooks = factor_weights(net, net.unit("factor_a00"))[king_bucket(chess.G1), 7]
-    titles = page.locator("[title^='their rook on']").evaluate_all("all => all.map(i => i.title)")
-    shown = dict(re.findall(r"on (\w\d): (\S+)", " ".join(titles).replace("−", "-")))
-    assert shown.pop("g1") == "–"
-    assert len(shown) == 63
-    assert all(int(text) == their_rooks[chess.parse_square(at)] for at, text in shown.items())
+    weights = factor_weights(net, net.unit("factor_a15"))[king_bucket(chess.G1)]
+    assert weights[0, chess.F3] > 127  # too large for a byte
+    for piece, plane, squares in (("our pawn", 0, 48), ("their rook", 7, 63)):
+        titles = page.locator(f"[title^='{piece} on']").evaluate_all("all => all.map(i => i.title)")
+        shown = re.findall(r"on (\w\d): ([-+]?\d+)", " ".join(titles).replace("−", "-"))
+        assert len(shown) == squares
+        assert all(int(text) == weights[plane, chess.parse_square(at)] for at, text in shown)
 
 
 def test_every_page_fits_a_phone_and_follows_dark_mode(page, from_disk):

@@ -58,8 +58,9 @@ function drawWeights(choice) {
   const kings = choice.value ? [Number(choice.value)] : KING_SQUARES;
   for (const container of $$("[data-factor]")) {
     const { factor } = container.dataset;
-    const bytes = Uint8Array.from(atob(WEIGHTS[factor]), (letter) => letter.charCodeAt(0));
-    const maps = weightMaps(new Int16Array(bytes.buffer), kings, counts);
+    const { small, large } = WEIGHTS[factor];
+    const bytes = Int8Array.from(atob(small), (letter) => letter.charCodeAt(0));
+    const maps = weightMaps(Object.assign(Int16Array.from(bytes), large), kings, counts);
     drawMaps(container, factor, maps, choice.value && squareName(kings[0]));
   }
 }
