@@ -21,7 +21,7 @@ from playwright.sync_api import sync_playwright
 from chessinterp.store.warehouse import Warehouse
 
 TARGET_MILLISECONDS = 100
-POSITIONS = 200
+POSITIONS = 100
 
 _TIMED = """async ({ fens, changes }) => {
   const painted = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
@@ -59,6 +59,12 @@ def serving(warehouse: Path) -> Iterator[tuple[str, psutil.Process]]:
             process.terminate()
 
 
+def cpu_seconds(server: psutil.Process) -> np.ndarray:
+    """The server's, and that of all this script's processes: the server's and the browser's."""
+    everyone = psutil.Process().children(recursive=True)
+    return np.array([sum(server.cpu_times()[:2]), sum(sum(p.cpu_times()[:4]) for p in everyone)])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--warehouse", type=Path, default=Path("warehouse"))
@@ -73,10 +79,12 @@ def main() -> None:
         page.wait_for_selector("#movers li")
         print(f"{len(fens)} positions; milliseconds; the target is {TARGET_MILLISECONDS}")
         for name, changes in _CASES.items():
-            before = sum(server.cpu_times()[:2])
+            before = cpu_seconds(server)
             times = page.evaluate(_TIMED, {"fens": fens, "changes": changes})
-            cpu = 1000 * (sum(server.cpu_times()[:2]) - before) / len(fens)
-            print(f"{name} (server CPU {cpu:.0f}, the baseline's included)")
+            served, total = 1000 * (cpu_seconds(server) - before) / len(fens)
+            print(
+                f"{name}\n  CPU for both: {served:.0f} in the server, {total:.0f} with the browser"
+            )
             for what, values in times.items():
                 median, late = np.percentile(values, (50, 95))
                 print(f"  {what}: median {median:.0f}, 95% {late:.0f}, worst {max(values):.0f}")

@@ -14,11 +14,14 @@ function element(tag, attributes = {}, ...children) {
   return made;
 }
 
+const numberFormats = {}; // making one costs far more than using it
+
 function formatNumber(value, digits = 0, signed = false) {
   if (value == null) return "–";
   const options = { minimumFractionDigits: digits, maximumFractionDigits: digits };
   options.signDisplay = signed ? "exceptZero" : "negative";
-  return value.toLocaleString("en", options).replace("-", "−");
+  const format = (numberFormats[[digits, signed]] ??= new Intl.NumberFormat("en", options));
+  return format.format(value).replace("-", "−");
 }
 
 /** A page's state lives after the # of its address, which works from disk and can be shared. */
