@@ -1,4 +1,4 @@
-"""How long the workbench takes to answer, from a step through a game to the redrawn page.
+"""How long the workbench takes to answer, from a wholly new position to the redrawn page.
 
 It starts `chessinterp serve` on a warehouse and drives Chromium. The target is a wait that a person
 feels, so this is wall time: run it on an idle machine. The baseline fetches a small file from the
