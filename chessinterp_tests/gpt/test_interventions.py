@@ -28,6 +28,7 @@ def test_each_case_forbids_the_models_own_move(shipped, cases, edit, squares, pi
     assert ((own.true != own.edited).sum(1) == squares).all()
     assert ((own.edited > 0).sum(1) - (own.true > 0).sum(1) == pieces).all()
     assert own.legal.any(1).all()
+    assert own.newly_legal.any() and (own.newly_legal <= own.legal).all()
     for rows, moments in last_moments(shipped, own.games):
         assert not own.legal[rows, moments.run().logits.argmax(1).numpy()].any()
 

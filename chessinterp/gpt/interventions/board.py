@@ -20,7 +20,7 @@ from chessinterp.progress import Progress, no_progress
 STRENGTHS = (2.0, 4.0, 8.0, 12.0, 16.0, 24.0, 32.0)
 ALL_EDITS = "all"
 _DOSE = ["direction", "strength", "last_layer"]
-_MEASURES = ["success", "legal_mass", "edit_read", "damaged_squares"]
+_MEASURES = ["success", "legal_mass", "new_move_mass", "edit_read", "damaged_squares"]
 
 
 def edit_boards(
@@ -84,9 +84,11 @@ def _judged(
     """`before` is the board that was believed without the edit."""
     legal, true, edited = cases.legal[rows], cases.true[rows], cases.edited[rows]
     after, touched = _believed(kit, outcome), true != edited
+    probabilities = outcome.logits.softmax(1).numpy()
     return {
         "success": legal[np.arange(len(rows)), outcome.logits.argmax(1).numpy()],
-        "legal_mass": (outcome.logits.softmax(1).numpy() * legal).sum(1),
+        "legal_mass": (probabilities * legal).sum(1),
+        "new_move_mass": (probabilities * cases.newly_legal[rows]).sum(1),
         "edit_read": ((after == edited) | ~touched).all(1),
         "damaged_squares": ((before == true) & (after != true) & ~touched).sum(1),
     }

@@ -32,6 +32,7 @@ class Cases:
     true: Array  # contents [n, 64] as the mover sees them
     edited: Array
     legal: Bools  # [n, MOVE_COUNT] on the edited board
+    newly_legal: Bools  # those of them that the true board forbids
 
     def changes(self, rows: Ints) -> Changes:
         return changes_between(self.true[rows], self.edited[rows])
@@ -102,4 +103,5 @@ def _is_a_case(edited: chess.Board, move: chess.Move) -> bool:
 def _cases(games: Games, boards: Boards, edited: dict[int, chess.Board]) -> Cases:
     rows, after = np.array(list(edited)), Boards.from_chess(edited.values())
     seen = (as_mover_sees(contents(each), ~after.white_to_move) for each in (boards[rows], after))
-    return Cases(games[rows], next(seen), next(seen), legal_tokens(after))
+    legal = legal_tokens(after)
+    return Cases(games[rows], next(seen), next(seen), legal, legal & ~legal_tokens(boards[rows]))

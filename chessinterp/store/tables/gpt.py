@@ -154,6 +154,7 @@ GPT_INTERVENTIONS = Table(
         "cases": ("Int64", "The number of edits or puzzles."),
         "success": ("Float64", "Board: top move legal on the edited board. Tactic: solved."),
         "legal_mass": ("Float64", "Board: probability on the edited board's legal moves."),
+        "new_move_mass": ("Float64", "Board: probability on moves that only the edit made legal."),
         "edit_read": ("Float64", "Board: how often the best layer's probe reads the edit."),
         "damaged_squares": ("Float64", "Board: other squares read right before and wrong after."),
         "gained": ("Int64", "Tactic: puzzles solved only with the edit."),
