@@ -31,7 +31,9 @@ def view_statements(commented: bool) -> list[str]:
         if not relation.public:
             continue
         query = with_relations(f"SELECT * FROM {name}", _DATA_MACRO)
-        statements.append(f"CREATE OR REPLACE VIEW {name} AS {query}")
+        # Kept as text: the old storage format drops MATERIALIZED from a parsed view, which then
+        # lists the commits twice and loses rows when one lands in between.
+        statements.append(f"CREATE OR REPLACE VIEW {name} AS FROM query({literal(query)})")
         if commented:
             statements.append(f"COMMENT ON VIEW {name} IS {literal(relation.description)}")
             statements += [

@@ -70,11 +70,14 @@ def _files(data: str, folder: str) -> str:
 
 
 def _table_sql(table: Table, data: str) -> str:
-    columns = ", ".join(f'"{column}"' for column in table.columns)
-    rows = f"SELECT {columns} FROM {_files(data, table.name)}"
+    columns = ", ".join(f'stored."{column}"' for column in table.columns)
+    stored = f"{_files(data, table.name)} stored"
     if table.asset is None:
-        return rows
-    current = f"FROM result_states WHERE state = 'current' AND asset = {literal(table.asset)}"
-    if not table.partition_by:
-        return f"{rows} WHERE {BATCH} IN (SELECT batch {current})"
-    return f"{rows} WHERE ({BATCH}, {PARTITION}) IN (SELECT batch, partition {current})"
+        return f"SELECT {columns} FROM {stored}"
+    keys = "batch, partition" if table.partition_by else "batch"
+    same_partition = f" AND stored.{PARTITION} = wanted.partition" if table.partition_by else ""
+    # The commits stand on the left, since DuckDB lists files in the order in which it meets them.
+    return f"""SELECT {columns} FROM (
+        SELECT DISTINCT {keys} FROM result_states
+        WHERE state = 'current' AND asset = {literal(table.asset)}
+    ) wanted JOIN {stored} ON stored.{BATCH} = wanted.batch{same_partition}"""

@@ -87,6 +87,16 @@ def test_racing_commits_all_land(empty):
     assert len(sentences(empty)) == 12
 
 
+def test_no_answer_is_partial_while_results_are_replaced(empty):
+    expected = {"a": "text", "b": "text"}
+    explain(empty, expected)
+    with duckdb.connect(empty.database, read_only=True) as session, ThreadPoolExecutor(1) as pool:
+        writes = [pool.submit(explain, empty, {"a": "text"}) for _ in range(150)]
+        while not writes[-1].done():
+            rows = session.execute("SELECT unit, description FROM hypotheses").fetchall()
+            assert sorted(rows) == sorted(expected.items())
+
+
 def test_a_copy_reads_its_own_files_and_keeps_what_an_analyst_saved(empty, tmp_path):
     explain(empty, {"a": "original"})
     analyst_reads(empty.folder, "CREATE TABLE notes AS SELECT 'mine' AS note")
