@@ -43,7 +43,7 @@ def random_positions(games=30, seed=0):
     return tuple(positions)
 
 
-def wait_until(condition, seconds=180):
+def wait_until(condition, seconds=400):
     """The limit is only there so that a broken test ends."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

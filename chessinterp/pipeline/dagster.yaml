@@ -9,6 +9,12 @@ event_log_storage:
     base_dir:
       env: DAGSTER_HOME
 
+# Stages log through Dagster. Capturing their output as well starts four processes for each run,
+# which print tracebacks on Ctrl-C and hide the terminal from the progress bars.
+compute_logs:
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager
+
 concurrency:
   runs:
     # A run already uses every core.

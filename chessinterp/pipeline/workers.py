@@ -38,7 +38,7 @@ class Workers:
         """Each task with its output, as they finish. Function and tasks must pickle, and a task
         may run twice: a cluster repeats the work of a worker that it has lost."""
         if self.cluster and tasks:
-            return _on_cluster(self.cluster, function, tasks)
+            return _on_cluster(_client(self.cluster), function, tasks)
         if self.processes == 1 or len(tasks) <= 1:
             return ((task, _run(function, task)) for task in tasks)
         return _on_pool(self.processes, function, tasks)
@@ -110,9 +110,8 @@ def _client(address: str) -> Any:
 
 
 def _on_cluster(
-    address: str, function: Callable[[Task], Output], tasks: Sequence[Task]
+    client: Any, function: Callable[[Task], Output], tasks: Sequence[Task]
 ) -> Iterator[tuple[Task, Output]]:
-    client = _client(address)
     import distributed
 
     pending = {client.submit(_run, function, task, pure=False): task for task in tasks}
