@@ -26,6 +26,7 @@ class EngineReusingEventLog(SqliteEventLogStorage):
     def _new_engine(self, shard: str) -> sqlalchemy.Engine:
         return sqlalchemy.create_engine(
             self.conn_string_for_shard(shard),
+            # The UI follows a run by watching its file, which changes when a connection closes.
             poolclass=sqlalchemy.NullPool,
             connect_args={"timeout": SQLITE_BUSY_TIMEOUT_SECONDS},
         )
