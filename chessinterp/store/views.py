@@ -11,10 +11,12 @@ BATCH, PARTITION = "_batch", "_partition"
 
 # Bound first and scanned once. A batch is written before its commit, so every commit that a query
 # sees has its files among those that the query then lists, and all tables show one moment.
+# The scan stands alone: DuckDB makes a window a self-join, and a copied scan lists the files anew.
 _STATES = """
+commit_files AS MATERIALIZED (FROM {commits}),
 commit_rows AS MATERIALIZED (
     SELECT *, sequence = max(sequence) OVER (PARTITION BY asset, partition) AS is_latest
-    FROM {commits}
+    FROM commit_files
 ),
 result_states AS MATERIALIZED (
     SELECT * EXCLUDE (is_latest), CASE
