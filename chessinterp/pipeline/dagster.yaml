@@ -1,6 +1,8 @@
 # chessinterp copies this file into WAREHOUSE/dagster, and makes that folder DAGSTER_HOME.
 telemetry:
   enabled: false
+nux:  # the newsletter form on the first visit
+  enabled: false
 
 event_log_storage:
   module: chessinterp.pipeline.event_log
