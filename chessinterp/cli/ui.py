@@ -1,6 +1,7 @@
 """`chessinterp ui`: the Dagster UI and its daemon, on the warehouse's history."""
 
 import os
+import signal
 import socket
 import sys
 from pathlib import Path
@@ -37,4 +38,6 @@ def ui(
     say(f"The Dagster UI is starting at http://{HOST}:{port}. Ctrl-C stops it.")
     sys.stdout.flush()
     command = ["dagster", "dev", "-m", "chessinterp.definitions", "-h", HOST, "-p", str(port)]
+    # A script's background job ignores SIGINT, and Dagster would then ignore SIGTERM as well.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execv(sys.executable, [sys.executable, "-m", *command])
