@@ -58,15 +58,7 @@ PUZZLES: Columns = {
     "themes": ("String", "Themes given by Lichess and its players, separated by spaces."),
 }
 
-POSITIONS: Columns = {
-    "position_id": ("UInt64", "A hash that equal, colour-swapped and mirrored positions share."),
-    "game_id": ("String", "The game that it came from; for a listed position, a hash of it."),
-    "ply": ("Int32", "Half-moves played to reach it or, if synthetic, the position it came from."),
-    "fen": ("String", "The position in Forsyth-Edwards notation."),
-    "provenance": ("String", "natural, synthetic or unknown."),
-    "origin": ("String", f"The finer kind: {', '.join(ORIGINS)}."),
-    "split": _SPLIT,
-    "in_check": ("Boolean", "Whether the side to move is in check."),
+BOARD: Columns = {
     **{
         pieces: ("UInt64", f"Bitboard of both sides' {pieces}; bit 0 is a1 and bit 7 is h1.")
         for pieces in ("pawns", "knights", "bishops", "rooks", "queens", "kings")
@@ -78,6 +70,18 @@ POSITIONS: Columns = {
     "en_passant": ("Int16", "The square of a legal en passant capture, or -1."),
     "halfmove_clock": ("Int16", "Half-moves since the last capture or pawn move."),
     "fullmove_number": ("Int16", "The move number, as in the FEN."),
+}
+
+POSITIONS: Columns = {
+    "position_id": ("UInt64", "A hash that equal, colour-swapped and mirrored positions share."),
+    "game_id": ("String", "The game that it came from; for a listed position, a hash of it."),
+    "ply": ("Int32", "Half-moves played to reach it or, if synthetic, the position it came from."),
+    "fen": ("String", "The position in Forsyth-Edwards notation."),
+    "provenance": ("String", "natural, synthetic or unknown."),
+    "origin": ("String", f"The finer kind: {', '.join(ORIGINS)}."),
+    "split": _SPLIT,
+    "in_check": ("Boolean", "Whether the side to move is in check."),
+    **BOARD,
 }
 
 SOURCES: Columns = {

@@ -5,10 +5,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
 import polars as pl
 
-from chessinterp.boards.frames import BOARD_COLUMNS
 from chessinterp.concepts.classical import PRINTED
 from chessinterp.concepts.engine import ENGINE_NAME, find_engine
 from chessinterp.errors import ChessinterpError
@@ -21,7 +19,8 @@ from chessinterp.nnue.trace import Forward
 from chessinterp.store.batches import Batch
 from chessinterp.store.lineage import SETTINGS, Ledger, Result
 from chessinterp.store.nets import net_path
-from chessinterp.store.tables.concepts import CONCEPTS
+from chessinterp.store.pools import POOL_COLUMNS, pool_part
+from chessinterp.store.tables.concepts import POOLS
 from chessinterp.store.tables.corpus import POSITIONS
 from chessinterp.store.warehouse import Warehouse
 
@@ -62,17 +61,14 @@ class BenchPlan:
     replica: bool = False
 
     def load(self, population: str, split: str) -> pl.DataFrame:
-        chosen = _SUBSETS["natural" if split == "train" else self.subset]
-        positions = Batch(self.data, POSITIONS, self.positions)
-        pool = pool_positions(positions.scan().filter(chosen), population, split)
-        frame = pool.select("position_id", "game_id", *BOARD_COLUMNS).collect(engine="streaming")
-        if not (self.stored_classical and self.uses_engine):
-            return frame
-        concepts, ids = Batch(self.data, CONCEPTS, self.concepts), frame["position_id"]
-        wanted = pl.col("position_id").is_in(ids.implode())
-        parts = [concepts.scan(part).select("position_id", *PRINTED) for part in concepts.parts()]
-        terms = pl.concat([part.filter(wanted).collect() for part in parts])
-        return frame.hstack(terms[np.argsort(terms["position_id"].to_numpy())].select(*PRINTED))
+        subset = "natural" if split == "train" else self.subset
+        pools, part = Batch(self.data, POOLS, self.concepts), pool_part(population, split)
+        if subset == "natural" and pools.path(part).exists():
+            terms = PRINTED if self.stored_classical and self.uses_engine else ()
+            return pools.scan(part).select(*POOL_COLUMNS, *terms).collect()
+        positions = Batch(self.data, POSITIONS, self.positions).scan().filter(_SUBSETS[subset])
+        pool = pool_positions(positions, population, split)
+        return pool.select(POOL_COLUMNS).collect(engine="streaming")
 
 
 def plan_bench(

@@ -13,6 +13,7 @@ from chessinterp.boards.frames import BOARD_COLUMNS, boards_from_frame
 from chessinterp.concepts.catalog import CLASSICAL_FAMILY, CODED, CONCEPTS
 from chessinterp.concepts.engine import ENGINE_NAME, Engine, find_engine
 from chessinterp.concepts.table import concept_frame
+from chessinterp.corpus.splits import SPLITS
 from chessinterp.errors import ChessinterpError
 from chessinterp.evaluation.bench import TESTABLE
 from chessinterp.evaluation.census import Census
@@ -25,6 +26,7 @@ from chessinterp.pipeline.run import Run
 from chessinterp.store.batches import Batch
 from chessinterp.store.lineage import SETTINGS, Result, derive, setting
 from chessinterp.store.nets import keep_net, kept_path, net_path
+from chessinterp.store.pools import write_pools
 from chessinterp.store.schema import Table
 from chessinterp.store.tables import concepts, net
 from chessinterp.store.tables.corpus import POSITIONS
@@ -120,6 +122,18 @@ def concept_rows(engine: Engine | None, positions: pl.DataFrame) -> pl.DataFrame
     return frame.insert_column(0, positions["position_id"])
 
 
+def _gather_pools(run: Run, batch: str) -> None:
+    (positions,) = run.current("positions")
+    work = partial(
+        write_pools,
+        run.warehouse.batch(POSITIONS, positions.batch),
+        run.warehouse.batch(concepts.CONCEPTS, batch),
+        run.warehouse.batch(concepts.POOLS, batch),
+    )
+    for _ in run.map("Gathering the pools", work, SPLITS):
+        pass
+
+
 def build_concept_tables(run: Run) -> bool:
     engine = find_engine(run.settings.engine)
     if engine is None:
@@ -135,6 +149,7 @@ def build_concept_tables(run: Run) -> bool:
     if run.is_done(wanted):
         return False
     _fill(run, "Measuring concepts", concepts.CONCEPTS, wanted, partial(concept_rows, engine))
+    _gather_pools(run, wanted.fingerprint)
     catalog = [
         {name: getattr(concept, name) for name in ("name", "family", "side", "meaning")}
         | {"available": engine is not None or concept.family != CLASSICAL_FAMILY}

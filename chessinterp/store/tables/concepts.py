@@ -1,6 +1,7 @@
 """Concepts, and the baselines built on them."""
 
 from chessinterp.concepts.catalog import CLASSICAL, CODED
+from chessinterp.corpus.schema import BOARD, POSITIONS
 from chessinterp.store.schema import Table
 from chessinterp.store.tables.measures import MEASURES, STATUS
 from chessinterp.store.tables.net import POSITION_ID, UNIT
@@ -17,6 +18,19 @@ CONCEPTS = Table(
         **{concept.name: ("Int16", concept.meaning) for concept in CODED},
         **{concept.name: ("Float32", concept.meaning) for concept in CLASSICAL},
     },
+)
+POOLS = Table(
+    "pools",
+    "concept_tables",
+    "The positions that test sets are drawn from, a file per pool. Of their classical terms, "
+    "those that the engine prints are filled.",
+    {
+        "position_id": POSITION_ID,
+        "game_id": POSITIONS["game_id"],
+        **BOARD,
+        **{concept.name: CONCEPTS.columns[concept.name] for concept in CLASSICAL},
+    },
+    public=False,
 )
 CONCEPT_CATALOG = Table(
     "concept_catalog",
@@ -56,4 +70,4 @@ PROBES = Table(
     },
 )
 
-TABLES = (CONCEPTS, CONCEPT_CATALOG, CONCEPT_CORRELATIONS, PROBES)
+TABLES = (CONCEPTS, POOLS, CONCEPT_CATALOG, CONCEPT_CORRELATIONS, PROBES)
