@@ -1,13 +1,19 @@
 """The command line. Each command imports what it needs when it runs, so that --help is quick."""
 
+import atexit
 import logging
 import os
 import sys
+from gc import freeze, set_threshold  # `gc` is a command of this package
 
 INTERRUPTED = 130
+_OBJECTS_BETWEEN_SWEEPS = 50_000
 
 
 def main() -> None:
+    # Dagster, torch and numba make millions of lasting objects, which take seconds to sweep.
+    set_threshold(_OBJECTS_BETWEEN_SWEEPS)
+    atexit.register(freeze)
     from chessinterp.cli.app import app
     from chessinterp.cli.output import printable
     from chessinterp.errors import ChessinterpError

@@ -1,9 +1,10 @@
 """A warehouse folder: opening it, asking it, and committing results to it."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -70,11 +71,11 @@ class Warehouse:
 
     def query(self, sql: str, parameters: Parameters = ()) -> "pl.DataFrame":
         """One SELECT, which names each view straight after FROM or JOIN. It takes no lock."""
-        with duckdb.connect() as connection:
+        with _reader().cursor() as connection:
             return connection.sql(self._whole(sql), params=parameters).pl()
 
     def rows(self, sql: str, parameters: Parameters = ()) -> list[dict[str, Any]]:
-        with duckdb.connect() as connection:
+        with _reader().cursor() as connection:
             cursor = connection.execute(self._whole(sql), parameters)
             names = [column[0] for column in cursor.description]
             return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
@@ -94,13 +95,11 @@ class Warehouse:
         return connection
 
     def ledger(self) -> Ledger:
-        rows = self.rows(
-            "SELECT asset, partition, fingerprint, inputs, ancestors, detail, batch "
-            "FROM result_states WHERE state = 'current'"
-        )
-        for row in rows:
-            row.update(inputs=tuple(row["inputs"]), ancestors=tuple(row["ancestors"]))
-        return Ledger(Result(**row) for row in rows)
+        last = max(self._commit_files(), default=None)
+        return _ledger(self, last.read_bytes() if last else b"")
+
+    def _commit_files(self) -> Iterator[Path]:
+        return (self.data / COMMITS.name).glob("[0-9]*.parquet")
 
     def batch(self, table: Table, name: str | None) -> "Batch":
         from chessinterp.store.batches import Batch
@@ -139,10 +138,28 @@ class Warehouse:
         folder = self.data / COMMITS.name
         # Commits are numbered, not timed, since clocks differ. Of two racing runs one tries again.
         while True:
-            number = 1 + max((int(path.stem) for path in folder.glob("[0-9]*.parquet")), default=0)
+            number = 1 + max((int(path.stem) for path in self._commit_files()), default=0)
             content = encode(COMMITS, [row | {"sequence": number} for row in rows], batch)
             if create_file(folder / f"{number:010}.parquet", content):
                 return
+
+
+@cache
+def _reader() -> duckdb.DuckDBPyConnection:
+    """An empty database that all queries share, since starting one costs more than most do."""
+    return duckdb.connect(config={"enable_external_file_cache": False})
+
+
+@lru_cache(maxsize=1)
+def _ledger(warehouse: Warehouse, last_commit: bytes) -> Ledger:
+    """Commits are only ever added, so the ledger is the same while the last one is."""
+    rows = warehouse.rows(
+        "SELECT asset, partition, fingerprint, inputs, ancestors, detail, batch "
+        "FROM result_states WHERE state = 'current'"
+    )
+    for row in rows:
+        row.update(inputs=tuple(row["inputs"]), ancestors=tuple(row["ancestors"]))
+    return Ledger(Result(**row) for row in rows)
 
 
 def _check_format(marker: Path) -> None:
