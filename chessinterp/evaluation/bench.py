@@ -24,7 +24,6 @@ from chessinterp.nnue.units import ACCUMULATOR, Unit
 
 POOL_POSITIONS = 100_000
 CALIBRATION_SAMPLES = 10_000
-_POPULATIONS_KEPT = 2
 _SETS_KEPT = 8
 
 TESTABLE = (pl.col("provenance") == "natural") & ~pl.col("in_check")
@@ -51,6 +50,7 @@ class Bench:
     engine: Engine | None = None
     seed: int = 0
     make_forward: Callable[[Net], Forward] = Kernel
+    populations_kept: int = 1  # each takes up to half a gigabyte
     _populations: dict[Hashable, Any] = field(default_factory=dict, init=False)
     _sets: dict[Hashable, Any] = field(default_factory=dict, init=False)
     _lock: RLock = field(default_factory=RLock, init=False)
@@ -141,7 +141,7 @@ class Bench:
     def _shared(self, unit: Unit, key: Hashable, make: Callable[[], Value]) -> Value:
         with self._lock:
             values: dict[Hashable, Any]
-            values = _recent(self._populations, unit.population, dict, _POPULATIONS_KEPT)
+            values = _recent(self._populations, unit.population, dict, self.populations_kept)
             if key not in values:
                 values[key] = make()
             return values[key]

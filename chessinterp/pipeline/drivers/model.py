@@ -3,7 +3,7 @@
 import time
 from collections.abc import Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -71,7 +71,9 @@ class ModelDriver:
             [self.variant.name],
         )
         known = {row.pop("unit"): Hypothesis(**row) for row in rows}
-        return Prompter(open_bench(run.bench_plan()), self.variant, run.settings, known)
+        # Units are explained side by side, and at a population's end the next has begun.
+        bench = replace(open_bench(run.bench_plan()), populations_kept=2)
+        return Prompter(bench, self.variant, run.settings, known)
 
     def explain(self, run: Run, units: Sequence[Unit]) -> Iterator[Finished]:
         name = self.variant.name
