@@ -16,7 +16,7 @@ class _RangeRememberingPartitions(dg.MultiPartitionsDefinition):
         super().__init__(dimensions)
         self._listed: dict[dg.PartitionKeyRange, Sequence[str]] = {}
 
-    def get_partition_keys_in_range(
+    def get_partition_keys_in_range(  # type: ignore[override]  # as Dagster's own does
         self, partition_key_range: dg.PartitionKeyRange, dynamic_partitions_store: Any = None
     ) -> Sequence[str]:
         if partition_key_range in self._listed:

@@ -139,7 +139,7 @@ def _square_phrase(region: str) -> str:
     sides = rectangle(region)
     if sides is None:
         return f"on the {region}"
-    first, last = _file_letters(sides[0])
+    first, last = tuple(_file_letters(sides[0]))
     if len(sides[1]) < 8:
         return f"on {region.replace('-', ' or ' if len(sides[0]) * len(sides[1]) == 2 else '–')}"
     return f"on the {first}-file" if first == last else f"on files {first} to {last}"
@@ -158,7 +158,7 @@ def _place_template(region: str) -> str:
         return _BY_THEIR_CORNER[region]
     sides = rectangle(region)
     assert sides is not None
-    first, last = _file_letters(sides[0])
+    first, last = tuple(_file_letters(sides[0]))
     files = FILE_WORDS.get(
         first + last, f"on files {first} to {last} with {{king}} on the kingside"
     )

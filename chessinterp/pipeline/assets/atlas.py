@@ -13,7 +13,7 @@ def atlas(context: dg.AssetExecutionContext, runtime: Runtime) -> dg.Materialize
     """A static site: a page per unit, and one for each other result that the warehouse holds."""
     with runtime.open(context) as run:
         pages = refresh_atlas(run)
-    metadata = {
+    metadata: dict[str, Any] = {
         "recomputed": bool(pages),
         "pages_built": len(pages),
         "front_page": dg.MetadataValue.url(run.settings.atlas_url),
