@@ -1,6 +1,7 @@
 """Runs tasks on local processes or on a Dask cluster. Light to import, for the workers' sake."""
 
 import atexit
+import ctypes
 import multiprocessing
 import os
 import signal
@@ -47,7 +48,11 @@ class Workers:
 def _run(function: Callable[[Task], Output], task: Task) -> Output:
     # One thread, so that sums add up in the same order wherever the task runs.
     with threadpool_limits(1):
-        return function(task)
+        output = function(task)
+    # glibc would keep what the task has freed: half a gigabyte after an audit.
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
+    return output
 
 
 def _start_worker() -> None:
