@@ -1,9 +1,9 @@
 """What a run says when it ends."""
 
 from chessinterp.cli.output import say, say_table, warehouse_flag
-from chessinterp.evaluation.verdicts import EDIT_RHO, FIDELITY
 from chessinterp.report.behaviour import replacement
 from chessinterp.settings.model import Settings
+from chessinterp.store.figures import material_alone
 from chessinterp.store.warehouse import Warehouse
 
 _REJECTIONS_SHOWN = _FAILURES_SHOWN = 3
@@ -125,18 +125,13 @@ def _say_baselines(warehouse: Warehouse) -> None:
     (n,) = warehouse.rows(
         """SELECT (SELECT count(*) FROM concept_catalog WHERE available) AS concepts,
             count(*) FILTER (probe = 'best_concept' AND status = 'solved') AS best,
-            count(*) FILTER (probe = 'lasso' AND status = 'solved') AS lasso,
-            count(*) FILTER (probe = 'material' AND stack IS NOT NULL) AS stack_units,
-            count(*) FILTER (
-                probe = 'material' AND stack IS NOT NULL AND fidelity >= ? AND edit_rho >= ?
-            ) AS material
-        FROM probes JOIN units USING (unit)""",
-        [FIDELITY.threshold, EDIT_RHO.threshold],
+            count(*) FILTER (probe = 'lasso' AND status = 'solved') AS lasso
+        FROM probes"""
     )
     say(
         "\nBaselines over {concepts} concepts: the best single one solves {best} units, and a "
-        "Lasso probe {lasso}.\nMaterial balance alone passes fidelity and edits for {material} of "
-        "{stack_units} live stack units.".format(**n)
+        "Lasso probe {lasso}.\nMaterial balance alone passes fidelity and edits for {passing} of "
+        "{units} live stack units.".format(**n, **material_alone(warehouse))
     )
 
 

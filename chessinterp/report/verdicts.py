@@ -13,6 +13,7 @@ from chessinterp.report.sections import (
     of_columns,
     with_interval,
 )
+from chessinterp.store.figures import material_alone
 from chessinterp.store.warehouse import Warehouse
 
 BY_SIZE = {1: "formula-1", 2: "formula-2", 4: "formula-4", 8: DEFAULT_EXPLAINER}
@@ -161,13 +162,19 @@ def earlier_study(warehouse: Warehouse, explainer: str) -> Section:
             ["pairs solved", 9, own["pairs"]],
             ["partial", 378, own["partial"]],
             ["right, and more than one concept", "about 70, by its own estimate", own["confirmed"]],
+            [
+                "stack units where material alone passes fidelity and edits",
+                "105 of 365",
+                "{passing} of {units}".format(**material_alone(warehouse)),
+            ],
             ["matches with all pairs replaced", "as constants", _standing(warehouse, explainer)],
         ]
     return Section(
         "Beside an earlier study of this net",
         "That study had a language model, gpt-6-luna, describe each unit. Two caveats hold for "
         "every row. Its positions and sampling differ from ours. And a fitted formula is not a "
-        "model's description. Our figure for right, and more than one concept, is `confirmed`.",
+        "model's description. Our figure for right, and more than one concept, is `confirmed`. "
+        "Material alone is the same scorer in both, so its row shows whose tests are easier.",
         ["", "earlier study", explainer],
         rows,
         command("run", explainer),

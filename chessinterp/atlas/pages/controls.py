@@ -7,7 +7,7 @@ from markupsafe import Markup
 from chessinterp.atlas.charts import Bar, bars
 from chessinterp.atlas.records import Row, grouped
 from chessinterp.atlas.registry import Page
-from chessinterp.evaluation.verdicts import EDIT_RHO, FIDELITY
+from chessinterp.store.figures import material_alone
 from chessinterp.store.warehouse import Warehouse
 
 _KIND_ORDER = "list_position(['factor', 'pair', 'fc0', 'skip', 'fc1', 'all'], kind)"
@@ -16,9 +16,6 @@ _BY_KIND = f"""SELECT * FROM (
         SELECT explainer AS name, kind, status, true AS is_explainer FROM atlas
         UNION ALL SELECT probe, kind, status, false FROM probes JOIN units USING (unit)
     ) WHERE status <> 'dead' ORDER BY {_KIND_ORDER}, NOT is_explainer, name"""
-_MATERIAL = """SELECT count(*) AS units,
-        count(*) FILTER (fidelity >= ? AND edit_rho >= ?) AS passing
-    FROM probes JOIN units USING (unit) WHERE probe = 'material' AND stack IS NOT NULL"""
 _COMPARED = """SELECT explainer, other_explainer, count(*) AS units,
         count(*) FILTER (status = 'solved') AS solved, count(*) FILTER (confirmed) AS confirmed,
         count(*) FILTER (other_status = 'solved') AS other_solved,
@@ -36,7 +33,7 @@ def _controls(warehouse: Warehouse) -> dict[str, Any]:
     by_kind = grouped(warehouse.rows(_BY_KIND), "kind")
     return {
         "by_kind": {kind: _solved_bars(rows) for kind, rows in by_kind.items()},
-        "material": warehouse.rows(_MATERIAL, [FIDELITY.threshold, EDIT_RHO.threshold])[0],
+        "material": material_alone(warehouse),
         "retests": [(row, _retest_bars(row)) for row in retests],
         "variants": [(row, _variant_bars(row)) for row in warehouse.rows(_COMPARED)],
     }
