@@ -1,4 +1,4 @@
-"""Each population's pool in a file of its own, so that work on units never scans the corpus."""
+"""Each population's pool in a file of its own, so that a unit's tests need not scan the corpus."""
 
 from itertools import product
 
